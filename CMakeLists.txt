@@ -1,0 +1,49 @@
+cmake_minimum_required(VERSION 3.29)
+project(bergy VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 23)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# Designated initialisers leave members out on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+add_link_options(LINKER:--as-needed)
+include_directories(src include)
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+
+# A layer may include only the layers above it in this list.
+bergy_layer(base Threads::Threads libdeflate::libdeflate_shared ZLIB::ZLIB zstd::libzstd_shared
+            Snappy::snappy)
+bergy_layer(format base simdjson::simdjson)
+bergy_layer(expr format)
+bergy_layer(io base)
+bergy_layer(avro format io)
+bergy_layer(manifest avro expr roaring::roaring)
+bergy_layer(plan manifest)
+bergy_layer(data ARROW plan ArrowCompute::arrow_compute_shared Parquet::parquet_shared
+            ${ORC_LIBRARY})
+bergy_layer(catalog format io SQLite3::SQLite3)
+bergy_layer(commit catalog plan)
+bergy_layer(table ARROW commit data)
+bergy_layer(api ARROW table yaml-cpp::yaml-cpp)
+bergy_layer(sql ARROW api ${DUCKDB_LIBRARY})
+bergy_layer(cli ARROW sql)
+
+add_library(bergy::bergy ALIAS bergy_api)
+
+set_property(SOURCE src/base/version.cc PROPERTY COMPILE_DEFINITIONS
+             BERGY_VERSION="${PROJECT_VERSION}")
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.cc)
+  add_executable(bergy src/cli/main.cc)
+  target_link_libraries(bergy PRIVATE bergy_cli)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

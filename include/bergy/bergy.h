@@ -1,0 +1,9 @@
+#pragma once
+
+// Everything that a program needs. Every failure is a `bergy::Error`.
+
+#include "base/error.h"
+#include "base/version.h"
+#include "bergy/catalog.h"
+#include "bergy/scan.h"
+#include "bergy/table.h"

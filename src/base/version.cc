@@ -1,0 +1,7 @@
+#include "base/version.h"
+
+namespace bergy {
+
+std::string_view version() { return BERGY_VERSION; }
+
+}  // namespace bergy

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/runtime.h"
+#include "format/identifier.h"
+#include "format/table_requirement.h"
+#include "format/view_metadata.h"
+#include "io/file_io.h"
+
+namespace bergy {
+
+struct LoadedTable {
+  TableMetadataPtr metadata;
+  std::string metadata_location;
+  std::shared_ptr<FileIO> io;
+};
+
+// One table's part in a commit. Without updates, the table was only read: its requirements are
+// checked with the rest, and it gets no new metadata file.
+struct TableCommit {
+  Identifier table;
+  std::vector<TableRequirement> requirements;
+  TableUpdates updates;
+};
+
+// Names, and the pointers from names to metadata. Safe to call from any thread.
+// A missing name throws `NotFound`, and a taken one `AlreadyExists`.
+class CatalogBackend {
+ public:
+  virtual ~CatalogBackend() = default;
+
+  virtual void create_namespace(const Namespace& name, const Properties& properties) = 0;
+  // Throws `NotEmpty` while it holds a table, a view or a namespace.
+  virtual void drop_namespace(const Namespace& name) = 0;
+  virtual bool namespace_exists(const Namespace& name) = 0;
+  // The direct children of `parent`, in full and sorted.
+  virtual std::vector<Namespace> list_namespaces(const Namespace& parent) = 0;
+  virtual Properties namespace_properties(const Namespace& name) = 0;
+  virtual void update_namespace_properties(const Namespace& name, const Properties& set,
+                                           const std::vector<std::string>& remove) = 0;
+
+  // Sorted.
+  virtual std::vector<Identifier> list_tables(const Namespace& name) = 0;
+  // Nothing when there is no such table. Never stale.
+  virtual std::optional<LoadedTable> load_table(const Identifier& table) = 0;
+  virtual LoadedTable register_table(const Identifier& table,
+                                     const std::string& metadata_location) = 0;
+  virtual void rename_table(const Identifier& from, const Identifier& to) = 0;
+  // Removes the name and no file.
+  virtual void drop_table(const Identifier& table) = 0;
+
+  // Where a new table or view goes unless told otherwise, and the storage that reaches it.
+  virtual std::string default_location(const Identifier& name, const std::string& uuid) = 0;
+  virtual std::shared_ptr<FileIO> file_io() = 0;
+
+  // Applies every entry or none, and returns each table's new state in the same order. A table is
+  // created by an entry that requires it to be absent.
+  //
+  // `Conflict`: a requirement failed or a rival swapped first; the caller may rebuild and retry.
+  // `CommitUnknown`: the swap may have happened, so nothing may be deleted or replayed.
+  // Any other error: nothing changed.
+  virtual std::vector<LoadedTable> commit(std::span<const TableCommit> commits) = 0;
+
+  virtual std::vector<Identifier> list_views(const Namespace& name) = 0;
+  // Null when there is no such view.
+  virtual ViewMetadataPtr load_view(const Identifier& view) = 0;
+  // Creates the view, or with `replace` gives an existing one a new version.
+  virtual ViewMetadataPtr define_view(const Identifier& view, const ViewDefinition& definition,
+                                      bool replace) = 0;
+  virtual void rename_view(const Identifier& from, const Identifier& to) = 0;
+  virtual void drop_view(const Identifier& view) = 0;
+};
+
+struct BackendOptions {
+  std::string name = "default";
+  // `uri`, `warehouse` and the rest, by Iceberg's standard names.
+  Properties properties;
+  Runtime runtime;
+  // By default made from the properties.
+  std::shared_ptr<FileIO> io;
+};
+
+// The catalog that the `uri` property names. Refuses by name a kind that Bergy lacks.
+std::shared_ptr<CatalogBackend> open_backend(const BackendOptions& options);
+
+// A table without a catalog, from its metadata file or its folder. With `moved`, the location that
+// it records is replaced by where it lies.
+LoadedTable load_table_at(const std::shared_ptr<FileIO>& io, const std::string& location,
+                          bool moved);
+
+}  // namespace bergy
