@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "bergy/catalog.h"
+
+namespace bergy {
+
+// What one statement gives.
+struct SqlResult {
+  // Null for a statement without rows. A stream that may fail midway, and that ends when the
+  // callback returns.
+  std::shared_ptr<arrow::RecordBatchReader> rows;
+  // What changed, such as "Inserted 3 rows into default.orders". Empty for a query.
+  std::string status;
+};
+
+// A SQL session on a catalog, with its own current namespace and settings. Threads, memory and
+// cancellation are those of `Catalog::runtime()`. For one thread at a time.
+class SqlConnection {
+ public:
+  explicit SqlConnection(Catalog catalog);
+  SqlConnection(SqlConnection&&) noexcept;
+  SqlConnection& operator=(SqlConnection&&) noexcept;
+  ~SqlConnection();
+
+  // Runs the statements of `script` in turn, and hands each one's result to `receive`. The first
+  // error is thrown: the statements before it have taken effect, and the connection stays usable.
+  // Errors count the script's lines from `first_line`.
+  void run(std::string_view script, const std::function<void(const SqlResult&)>& receive = {},
+           int first_line = 1);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+// For input that is still arriving: how many bytes at the start of `text` are statements that end
+// in a semicolon. One inside a string, a quoted name or a comment ends nothing.
+size_t complete_statements_length(std::string_view text);
+
+// Whether `text` holds nothing but white space, semicolons and whole comments.
+bool is_blank_sql(std::string_view text);
+
+}  // namespace bergy
