@@ -10,6 +10,8 @@
 
 namespace bergy {
 
+inline constexpr const char* kFieldIdKey = "PARQUET:field_id";
+
 // Each Iceberg type has one Arrow type, which every scan gives and every writer is handed:
 //
 //   unknown                 null              string               utf8
@@ -29,7 +31,10 @@ std::shared_ptr<arrow::Schema> to_arrow(const Schema& schema);
 // timestamps become microsecond ones before version 3. Refuses the rest, naming the column.
 Schema from_arrow(const arrow::Schema& schema, int format_version);
 
-// Between values and arrays of `to_arrow(type)`.
+// What lies under an extension type; any other type itself.
+const std::shared_ptr<arrow::DataType>& storage_of(const std::shared_ptr<arrow::DataType>& type);
+
+// Between values and arrays of `to_arrow(type)`. A variant is its two strings, metadata and value.
 std::shared_ptr<arrow::Array> make_array(const Type& type, std::span<const Value> values);
 std::shared_ptr<arrow::Array> make_constant_array(const Type& type, const Value& value,
                                                   int64_t length);
