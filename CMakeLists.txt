@@ -33,17 +33,19 @@ bergy_layer(api ARROW table yaml-cpp::yaml-cpp)
 bergy_layer(sql ARROW api ${DUCKDB_LIBRARY})
 bergy_layer(cli ARROW sql)
 
-add_library(bergy::bergy ALIAS bergy_api)
+# What other programs link: the library alone, or with SQL and so with DuckDB.
+bergy_public_library(bergy api)
+bergy_public_library(sql sql)
 
 set_property(SOURCE src/base/version.cc PROPERTY COMPILE_DEFINITIONS
              BERGY_VERSION="${PROJECT_VERSION}")
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.cc)
-  add_executable(bergy src/cli/main.cc)
-  target_link_libraries(bergy PRIVATE bergy_cli)
-endif()
+add_executable(bergy EXCLUDE_FROM_ALL src/cli/main.cc)
+target_link_libraries(bergy PRIVATE bergy_cli)
 
 if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
   enable_testing()
   add_subdirectory(tests)
 endif()

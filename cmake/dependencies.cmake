@@ -1,9 +1,4 @@
-find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(SQLite3 REQUIRED)
-foreach(package libdeflate zstd Snappy simdjson roaring yaml-cpp Arrow ArrowCompute Parquet)
-  find_package(${package} CONFIG REQUIRED)
-endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/packages.cmake)
 find_library(DUCKDB_LIBRARY duckdb REQUIRED)
 # The CMake package of ORC asks for Protobuf, which a user of the shared library does not need.
 find_library(ORC_LIBRARY orc REQUIRED)

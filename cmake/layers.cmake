@@ -32,3 +32,15 @@ function(bergy_layer name)
   endif()
   set_property(GLOBAL APPEND PROPERTY BERGY_LAYERS ${name})
 endfunction()
+
+# bergy_public_library(NAME LAYER) offers a layer to other programs as bergy::NAME.
+function(bergy_public_library name layer)
+  add_library(public_${name} INTERFACE)
+  add_library(bergy::${name} ALIAS public_${name})
+  set_property(TARGET public_${name} PROPERTY EXPORT_NAME ${name})
+  target_link_libraries(public_${name} INTERFACE bergy_${layer})
+  target_compile_features(public_${name} INTERFACE cxx_std_23)
+  target_include_directories(public_${name} INTERFACE
+    $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>
+    $<INSTALL_INTERFACE:include> $<INSTALL_INTERFACE:include/bergy/values>)
+endfunction()

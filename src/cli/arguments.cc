@@ -1,0 +1,290 @@
+#include "cli/arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <limits>
+#include <string_view>
+#include <utility>
+
+#include "base/error.h"
+#include "base/version.h"
+
+namespace bergy::cli {
+namespace {
+
+constexpr int64_t kMostThreads = 1024;
+constexpr int64_t kLeastMemory = int64_t{1} << 20;
+
+constexpr std::array<std::pair<std::string_view, OutputFormat>, 6> kFormats = {{
+    {"table", OutputFormat::Table},
+    {"csv", OutputFormat::Csv},
+    {"json", OutputFormat::Json},
+    {"jsonl", OutputFormat::JsonLines},
+    {"parquet", OutputFormat::Parquet},
+    {"arrow", OutputFormat::ArrowStream},
+}};
+
+std::optional<OutputFormat> find_format(std::string_view name) {
+  for (const auto& [known, format] : kFormats) {
+    if (equals_ignoring_case(known, name)) return format;
+  }
+  return std::nullopt;
+}
+
+OutputFormat choose_format(const std::optional<std::string>& name, const std::string& output) {
+  std::string extension = to_lower(std::filesystem::path(output).extension().string());
+  extension.erase(0, 1);
+  const auto format = find_format(name.value_or(extension));
+  if (name && !format) {
+    fail(ErrorKind::Usage, "--format must be table, csv, json, jsonl, parquet or arrow, not '{}'",
+         *name);
+  }
+  // Readers expect Arrow's seekable form in a file of this name.
+  if (format == OutputFormat::ArrowStream && extension == "arrow") return OutputFormat::ArrowFile;
+  return format.value_or(OutputFormat::Table);
+}
+
+int64_t parse_count(std::string_view option, const std::string& text, int64_t least, int64_t most) {
+  const auto count = parse_integer(text);
+  if (!count || *count < least) {
+    fail(ErrorKind::Usage, "{} must be a whole number, {} or more, not '{}'", option, least, text);
+  }
+  if (*count > most) fail(ErrorKind::Usage, "{} must be at most {}, not '{}'", option, most, text);
+  return *count;
+}
+
+int64_t parse_memory(const std::string& text) {
+  int64_t bytes = 0;
+  try {
+    bytes = parse_byte_size(text);
+  } catch (const Error& error) {
+    throw Error(ErrorKind::Usage, "--memory: " + error.message(), error.context());
+  }
+  if (bytes < kLeastMemory) fail(ErrorKind::Usage, "--memory must be 1MB or more, not '{}'", text);
+  return bytes;
+}
+
+void set_property(Properties& properties, const std::string& text) {
+  const size_t equals = text.find('=');
+  // The text is not repeated: it may be a secret that lost its key.
+  if (equals == 0 || equals == std::string::npos) fail(ErrorKind::Usage, "-P takes KEY=VALUE");
+  properties[text.substr(0, equals)] = text.substr(equals + 1);
+}
+
+// Splits at the commas outside quoted names.
+void add_columns(std::vector<std::string>& columns, std::string_view list) {
+  char quote = 0;
+  size_t start = 0;
+  for (size_t at = 0; at <= list.size(); ++at) {
+    if (at == list.size() || (list[at] == ',' && quote == 0)) {
+      const std::string_view name = trim(list.substr(start, at - start));
+      if (name.empty()) fail(ErrorKind::Usage, "--select has an empty name in '{}'", list);
+      columns.emplace_back(name);
+      start = at + 1;
+    } else if (list[at] == quote) {
+      quote = 0;
+    } else if (quote == 0 && (list[at] == '"' || list[at] == '`')) {
+      quote = list[at];
+    }
+  }
+}
+
+using Receive = std::function<void(const std::string&)>;
+
+// Every value is taken as text and checked above, so that messages have one voice.
+CLI::Option* add_option(CLI::App& app, const std::string& name, const std::string& value_name,
+                        const std::string& help, Receive receive) {
+  const auto receive_each = [receive = std::move(receive)](const CLI::results_t& values) {
+    std::ranges::for_each(values, receive);
+    return true;
+  };
+  return app.add_option(name, receive_each, help)->type_name(value_name);
+}
+
+Receive store_in(auto& target) {
+  return [&target](const std::string& text) { target = text; };
+}
+
+class Parser {
+ public:
+  Parser() {
+    app_.set_version_flag("--version", format_text("bergy {}", version()), "Print the version");
+    app_.set_help_flag("-h,--help", "Print this help");
+    app_.usage("Usage: bergy COMMAND [OPTIONS]");
+    app_.footer(
+        "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 conflict, 4 commit outcome unknown.\n"
+        "Run 'bergy COMMAND --help' for a command's own options and examples.");
+    app_.get_formatter()->enable_footer_formatting(false);
+    app_.get_formatter()->right_column_width(68);
+    app_.require_subcommand(0, 1);
+    app_.fallthrough();
+    add_global_options();
+    add_sql();
+    add_scan();
+    add_plan();
+    add_catalog_commands();
+  }
+
+  std::variant<Invocation, Reply> parse(int count, const char* const* arguments) {
+    try {
+      app_.parse(count, arguments);
+    } catch (const CLI::CallForHelp&) {
+      return Reply{app_.help()};
+    } catch (const CLI::CallForVersion& version) {
+      return Reply{std::string(version.what()) + '\n'};
+    } catch (const CLI::ExtrasError&) {
+      refuse_extra(app_.remaining(true).front());
+    } catch (const CLI::ParseError& error) {
+      refuse(error.what());
+    }
+    if (!chosen_) throw Error(ErrorKind::Usage, "no command was given", {.hint = app_.help()});
+    options_.format = choose_format(format_, options_.output);
+    return Invocation{.options = options_, .command = *chosen_};
+  }
+
+ private:
+  void add_global_options() {
+    const auto add = [&](const std::string& name, const std::string& value, const std::string& help,
+                         Receive receive) {
+      return add_option(app_, name, value, help, std::move(receive))
+          ->group("OPTIONS FOR EVERY COMMAND")
+          ->take_last();
+    };
+    add("--catalog", "NAME|URI", "A configured name, or a URI such as sqlite:FILE (BERGY_CATALOG)",
+        store_in(options_.catalog));
+    add("--warehouse", "FOLDER", "Where tables go; by default ./warehouse (BERGY_WAREHOUSE)",
+        store_in(options_.warehouse));
+    add("-P", "KEY=VALUE", "A catalog or storage property; may be repeated",
+        [&](const std::string& text) { set_property(options_.properties, text); })
+        ->take_all();
+    add("--format", "FORMAT", "table, csv, json, jsonl, parquet or arrow", store_in(format_));
+    add("-o,--output", "FILE", "Write rows here; its extension sets the default format",
+        store_in(options_.output));
+    add("--threads", "N", "By default one for each core", [&](const std::string& text) {
+      options_.threads = static_cast<int>(parse_count("--threads", text, 1, kMostThreads));
+    });
+    add("--memory", "SIZE", "What to hold before spilling to disk; by default 1GB",
+        [&](const std::string& text) { options_.memory_bytes = parse_memory(text); });
+  }
+
+  CLI::App& add_command(const std::string& name, const std::string& summary,
+                        const std::string& usage, const std::string& examples,
+                        const auto& command) {
+    CLI::App& app = *app_.add_subcommand(name, summary);
+    app.group("COMMANDS");
+    app.usage(format_text("Usage: bergy {} {}", name, usage));
+    app.footer("EXAMPLES:\n" + examples);
+    app.callback([this, &command] { chosen_ = command; });
+    return app;
+  }
+
+  static void add_table(CLI::App& app, TableArgument& table) {
+    add_option(app, "TABLE", "", "A name, a table's folder, or one of its metadata files",
+               store_in(table.text))
+        ->required();
+    app.add_flag("--moved", table.moved, "The table was copied: read it where it lies");
+  }
+
+  static void add_filters(CLI::App& app, std::string& where, std::optional<std::string>& as_of) {
+    add_option(app, "--where", "CONDITION", "Such as \"id < 5 AND name LIKE 'a%'\"",
+               store_in(where));
+    add_option(app, "--as-of", "WHEN", "A time (UTC unless it says), snapshot id, branch or tag",
+               store_in(as_of));
+  }
+
+  void add_sql() {
+    CLI::App& app = add_command("sql", "Run SQL statements", "[STATEMENTS | -f FILE] [OPTIONS]",
+                                "  bergy sql \"SELECT count(*) FROM orders\"\n"
+                                "  bergy sql -f examples/orders.sql\n"
+                                "  bergy sql    # a prompt, or standard input as it arrives",
+                                sql_);
+    CLI::Option* statements =
+        add_option(app, "STATEMENTS", "", "Separated by semicolons", store_in(sql_.statements));
+    add_option(app, "-f,--file", "FILE", "Run a script; it stops at its first error",
+               store_in(sql_.file))
+        ->excludes(statements);
+  }
+
+  void add_scan() {
+    CLI::App& app =
+        add_command("scan", "Print a table's rows", "TABLE [OPTIONS]",
+                    "  bergy scan orders --where \"total > 100\" --select id,total --limit 10\n"
+                    "  bergy scan orders --as-of 2026-09-01 -o september.parquet\n"
+                    "  bergy scan orders.snapshots\n"
+                    "  bergy scan ./copy/of/orders --moved --format jsonl",
+                    scan_);
+    add_table(app, scan_.table);
+    add_filters(app, scan_.where, scan_.as_of);
+    add_option(app, "--select", "A,B", "These columns, in this order",
+               [&](const std::string& text) { add_columns(scan_.select, text); })
+        ->take_all();
+    add_option(app, "--limit", "N", "At most this many rows", [&](const std::string& text) {
+      scan_.limit = parse_count("--limit", text, 0, std::numeric_limits<int64_t>::max());
+    });
+  }
+
+  void add_plan() {
+    CLI::App& app =
+        add_command("plan", "List the data files that a scan would read", "TABLE [OPTIONS]",
+                    "  bergy plan orders --where \"id = 7\"\n"
+                    "  bergy plan orders --where \"id = 7\" --summary",
+                    plan_);
+    add_table(app, plan_.table);
+    add_filters(app, plan_.where, plan_.as_of);
+    app.add_flag("--summary", plan_.summary, "One row of totals, and what was skipped");
+  }
+
+  void add_catalog_commands() {
+    add_option(add_command("ls", "List namespaces, tables and views", "[NAMESPACE] [OPTIONS]",
+                           "  bergy ls\n  bergy ls sales", list_),
+               "NAMESPACE", "", "Only what lies under this one", store_in(list_.name));
+    add_table(add_command("describe", "Show a table's columns, partitioning and properties",
+                          "TABLE [OPTIONS]", "  bergy describe sales.orders", describe_),
+              describe_.table);
+    add_table(add_command("history", "Show the snapshots that have been current, oldest first",
+                          "TABLE [OPTIONS]", "  bergy history sales.orders", history_),
+              history_.table);
+  }
+
+  [[noreturn]] void refuse(const std::string& message, const std::string& suggestion = "") const {
+    const auto commands = app_.get_subcommands();
+    const std::string command = commands.empty() ? "" : commands.front()->get_name() + ' ';
+    const std::string hint = format_text("{} Run 'bergy {}--help' for usage.", suggestion, command);
+    throw Error(ErrorKind::Usage, message, {.hint = std::string(trim(hint))});
+  }
+
+  [[noreturn]] void refuse_extra(const std::string& argument) const {
+    const auto commands = app_.get_subcommands();
+    std::vector<std::string> known;
+    if (argument.starts_with('-')) {
+      const std::string name = argument.substr(0, argument.find('='));
+      const CLI::App& app = commands.empty() ? app_ : *commands.front();
+      for (const CLI::Option* option : app.get_options()) known.push_back(option->get_name());
+      refuse(format_text("unknown option '{}'", name), suggest_nearest(name, known));
+    }
+    if (!commands.empty()) refuse(format_text("unexpected argument '{}'", argument));
+    for (const CLI::App* command : app_.get_subcommands({})) known.push_back(command->get_name());
+    refuse(format_text("unknown command '{}'", argument), suggest_nearest(argument, known));
+  }
+
+  CLI::App app_{"Apache Iceberg tables without the JVM.", "bergy"};
+  GlobalOptions options_;
+  std::optional<std::string> format_;
+  SqlCommand sql_;
+  ScanCommand scan_;
+  PlanCommand plan_;
+  ListCommand list_;
+  DescribeCommand describe_;
+  HistoryCommand history_;
+  std::optional<Command> chosen_;
+};
+
+}  // namespace
+
+std::variant<Invocation, Reply> parse_arguments(int count, const char* const* arguments) {
+  return Parser().parse(count, arguments);
+}
+
+}  // namespace bergy::cli

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "base/properties.h"
+
+// A command line as values.
+namespace bergy::cli {
+
+enum class OutputFormat : uint8_t { Table, Csv, Json, JsonLines, Parquet, ArrowStream, ArrowFile };
+
+struct GlobalOptions {
+  std::string catalog;
+  std::string warehouse;
+  Properties properties;
+  OutputFormat format = OutputFormat::Table;
+  std::string output;  // Empty for standard output.
+  std::optional<int> threads;
+  std::optional<int64_t> memory_bytes;
+};
+
+struct TableArgument {
+  std::string text;
+  bool moved = false;
+};
+
+// With neither, statements come from standard input.
+struct SqlCommand {
+  std::optional<std::string> statements;
+  std::optional<std::string> file;
+};
+
+struct ScanCommand {
+  TableArgument table;
+  std::string where;
+  std::vector<std::string> select;
+  std::optional<std::string> as_of;
+  std::optional<int64_t> limit;
+};
+
+struct PlanCommand {
+  TableArgument table;
+  std::string where;
+  std::optional<std::string> as_of;
+  bool summary = false;
+};
+
+struct ListCommand {
+  std::string name;  // Empty for the whole catalog.
+};
+
+struct DescribeCommand {
+  TableArgument table;
+};
+
+struct HistoryCommand {
+  TableArgument table;
+};
+
+using Command = std::variant<SqlCommand, ScanCommand, PlanCommand, ListCommand, DescribeCommand,
+                             HistoryCommand>;
+
+struct Invocation {
+  GlobalOptions options;
+  Command command;
+};
+
+// The answer to `--help` or `--version`.
+struct Reply {
+  std::string text;
+};
+
+// Throws `Usage`.
+std::variant<Invocation, Reply> parse_arguments(int count, const char* const* arguments);
+
+}  // namespace bergy::cli

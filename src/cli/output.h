@@ -1,0 +1,55 @@
+#pragma once
+
+#include <arrow/type_fwd.h>
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "cli/arguments.h"
+#include "cli/destination.h"
+#include "cli/row_writer.h"
+#include "format/schema.h"
+
+namespace bergy::cli {
+
+// A command's results, in the format that the user chose.
+class Output {
+ public:
+  Output(OutputFormat format, Destination& destination, Runtime runtime);
+
+  // Starts the next result. Parquet and Arrow hold only one.
+  std::unique_ptr<RowWriter> begin(const std::shared_ptr<arrow::Schema>& schema);
+  void print(arrow::RecordBatchReader& rows);
+
+  bool reader_left() const { return destination_.reader_left(); }
+
+ private:
+  OutputFormat format_;
+  Destination& destination_;
+  Runtime runtime_;
+  bool has_result_ = false;
+};
+
+// A result that a command makes itself, a row at a time.
+class Listing {
+ public:
+  struct Column {
+    std::string name;
+    TypeKind kind = TypeKind::String;
+  };
+
+  Listing(Output& output, const std::vector<Column>& columns);
+
+  void add(std::vector<Value> row);
+  void finish();
+
+ private:
+  void flush();
+
+  Schema schema_;
+  std::unique_ptr<RowWriter> writer_;
+  std::vector<std::vector<Value>> rows_;
+};
+
+}  // namespace bergy::cli
