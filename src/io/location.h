@@ -6,6 +6,12 @@
 
 namespace bergy {
 
+// In lower case; empty for a bare path.
+std::string scheme_of(std::string_view location);
+
+// The slash that stands for a root stays.
+std::string_view without_trailing_slashes(std::string_view location);
+
 // With exactly one slash between the two.
 std::string join_location(std::string_view folder, std::string_view name);
 
