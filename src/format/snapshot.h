@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -22,13 +24,17 @@ std::string_view to_string(Operation operation);
 // thousands of them.
 class Summary {
  public:
+  using Entry = std::pair<std::string_view, std::string_view>;
+
   Summary() = default;
   explicit Summary(const Properties& properties);
+  static Summary of(std::span<const Entry> entries);
 
   std::optional<std::string_view> get(std::string_view key) const;
   // Nothing when absent or malformed.
   std::optional<int64_t> count(std::string_view key) const;
   Properties to_properties() const;
+  void for_each(const std::function<void(const Entry&)>& visit) const;
 
   bool operator==(const Summary& other) const;
 
