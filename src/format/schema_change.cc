@@ -11,11 +11,10 @@ namespace bergy {
 namespace {
 
 // Each is followed by a column's dotted name.
-constexpr std::array<std::string_view, 7> kColumnPropertyPrefixes = {
+constexpr std::array<std::string_view, 6> kColumnPropertyPrefixes = {
     "write.metadata.metrics.column.",         "write.parquet.bloom-filter-enabled.column.",
     "write.parquet.bloom-filter-fpp.column.", "write.parquet.bloom-filter-ndv.column.",
-    "write.parquet.stats-enabled.column.",    "write.parquet.dict-encoding-enabled.column.",
-    "write.parquet.compression-codec.column."};
+    "write.parquet.stats-enabled.column.",    "write.parquet.dict-encoding-enabled.column."};
 
 template <typename PartitionOrSortField>
 bool reads(const PartitionOrSortField& field, int32_t column_id) {
