@@ -21,8 +21,8 @@ __extension__ using Int128 = __int128;
 //   Int128         decimal, unscaled
 //   string         string; the bytes of binary, fixed, uuid (big-endian), geometry, geography
 //   vector<Value>  struct by position; list; map as key, value, key, value...
-struct Value : std::variant<std::monostate, bool, int64_t, double, Int128, std::string,
-                            std::vector<Value>> {
+struct Value
+    : std::variant<std::monostate, bool, int64_t, double, Int128, std::string, std::vector<Value>> {
   using variant::variant;
 
   bool is_null() const { return index() == 0; }
@@ -43,5 +43,12 @@ std::strong_ordering compare(const ValueView& a, const ValueView& b);
 bool operator==(const Value& a, const Value& b);
 std::strong_ordering operator<=>(const Value& a, const Value& b);
 size_t hash_of(const Value& value);
+
+// Spelled out, or the compiler tries `std::variant`'s, whose constraints recurse through the
+// vector.
+inline bool operator<(const Value& a, const Value& b) { return (a <=> b) < 0; }
+inline bool operator>(const Value& a, const Value& b) { return (a <=> b) > 0; }
+inline bool operator<=(const Value& a, const Value& b) { return (a <=> b) <= 0; }
+inline bool operator>=(const Value& a, const Value& b) { return (a <=> b) >= 0; }
 
 }  // namespace bergy
