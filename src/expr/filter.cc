@@ -114,8 +114,7 @@ Filter replace_tests(const Filter& filter,
 
 Filter membership(int32_t field_id, const Type& type, std::vector<Value> values, bool negated) {
   if (values.empty()) return {negated};
-  std::sort(values.begin(), values.end(),
-            [](const Value& a, const Value& b) { return (a <=> b) < 0; });
+  std::ranges::sort(values);
   values.erase(std::unique(values.begin(), values.end()), values.end());
   const Op op = values.size() == 1 ? Op::Eq : Op::In;
   return {Filter::Test{field_id, type, negated ? opposite(op) : op, std::move(values)}};

@@ -68,7 +68,7 @@ class Projector {
 
   // A value shorter than the width has a partition to itself.
   bool is_short(const Value& value) const {
-    return apply(std::get<std::string>(value) + 'a') > value;
+    return apply(std::get<std::string>(value) + 'a') != value && apply(value) == value;
   }
 
   Filter project_prefixes() const {
