@@ -108,6 +108,20 @@ class Decoder {
     for (; count != 0; --count) read_long();
   }
 
+  // Passes over `count` pairs of an int and bytes.
+  void skip_keyed_bytes(size_t count) {
+    constexpr size_t kLongestShortPair = 2 + 63;
+    for (; count != 0; --count) {
+      // Usually the key and the length take a byte each, and the length is not negative.
+      if (remaining() >= kLongestShortPair && (load<uint16_t>(next_) & 0x8180) == 0) [[likely]] {
+        next_ += 2 + (static_cast<uint8_t>(next_[1]) >> 1);
+      } else {
+        read_long();
+        read_bytes();
+      }
+    }
+  }
+
   // Passes over one value.
   void skip(const Node& node);
 

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -38,6 +39,14 @@ class Encoder {
   bool write_presence(bool present) {
     write_long(present ? 1 : 0);
     return present;
+  }
+
+  // A whole union of null and a number, or of null and bytes.
+  void write_optional(std::optional<int64_t> value) {
+    if (write_presence(value.has_value())) write_long(*value);
+  }
+  void write_optional(const std::optional<std::string>& bytes) {
+    if (write_presence(bytes.has_value())) write_bytes(*bytes);
   }
 
   // A whole array or map, calling `write_item` with each of `items`.
