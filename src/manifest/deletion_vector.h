@@ -30,7 +30,8 @@ struct FileDeletes {
   PositionSet positions;
 };
 
-// Writes one Puffin file, and returns the manifest's description of each vector in it.
+// Writes one Puffin file, unless `deletes` is empty, and returns the manifest's description of each
+// vector in it.
 std::vector<DataFile> write_deletion_vectors(FileIO& io, const std::string& location,
                                              std::span<const FileDeletes> deletes);
 

@@ -17,7 +17,8 @@ struct ManifestOptions {
 };
 
 // Streams entries to one manifest in the table's format version, compressed as
-// `write.avro.compression-codec` says. Leaves no file unless it finishes.
+// `write.manifest.compression-codec` says, or else `write.avro.compression-codec`. Leaves no file
+// unless it finishes.
 class ManifestWriter {
  public:
   ManifestWriter(const TableContext& table, ManifestOptions options);

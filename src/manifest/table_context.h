@@ -1,6 +1,8 @@
 #pragma once
 
 #include <memory>
+#include <string>
+#include <string_view>
 
 #include "base/runtime.h"
 #include "format/table_metadata.h"
@@ -14,5 +16,9 @@ struct TableContext {
   std::shared_ptr<FileIO> io;
   Runtime runtime;
 };
+
+// Where a new manifest, manifest list or statistics file goes: under `write.metadata.path`, else in
+// the table's metadata folder.
+std::string metadata_file_location(const TableMetadata& table, std::string_view file_name);
 
 }  // namespace bergy
