@@ -1,0 +1,175 @@
+#include "plan/scan_plan.h"
+
+#include <algorithm>
+#include <iterator>
+#include <unordered_set>
+#include <utility>
+
+#include "base/error.h"
+#include "expr/bounds.h"
+#include "manifest/manifest_list.h"
+#include "manifest/manifest_reader.h"
+#include "plan/delete_index.h"
+#include "plan/ordered_loop.h"
+
+namespace bergy {
+namespace {
+
+// How many tasks may be decoded ahead of the visitor, beside the manifests being read.
+constexpr size_t kMaxWaitingTasks = 4096;
+
+// Proves that every row of a file matches. Each side of an AND may have its own proof.
+class MatchProof {
+ public:
+  MatchProof(const Filter& filter, const PartitionSpec& spec) : spec_(spec) {
+    const auto* conjunction = std::get_if<Filter::And>(&filter.node);
+    for (const Filter& part : conjunction ? conjunction->operands : std::span(&filter, 1)) {
+      parts_.push_back({.on_rows = &part, .on_partition = project_strict(part, spec)});
+    }
+  }
+
+  bool holds_for(const DataFile& file) const {
+    return std::ranges::all_of(parts_, [&](const Part& part) {
+      return matches(part.on_partition, spec_, file.partition) || must_match(*part.on_rows, file);
+    });
+  }
+
+ private:
+  struct Part {
+    const Filter* on_rows;
+    Filter on_partition;
+  };
+
+  const PartitionSpec& spec_;
+  std::vector<Part> parts_;
+};
+
+struct ManifestPlan {
+  std::vector<ScanTask> tasks;
+  int64_t skipped = 0;
+};
+
+void refuse_encrypted(const TableMetadata& table) {
+  if (table.properties.contains("encryption.key-id")) {
+    fail(ErrorKind::Unsupported, "the table is encrypted, and Bergy does not decrypt tables");
+  }
+}
+
+void refuse_second_vector(const ScanTask& task) {
+  const auto is_vector = [](const auto& file) { return file->is_deletion_vector(); };
+  if (std::ranges::count_if(task.deletes, is_vector) > 1) {
+    fail(ErrorKind::Corrupt, "the data file {} has more than one deletion vector", task.file.path);
+  }
+}
+
+DeleteIndex index_deletes(const TableContext& table, std::span<const ManifestFile> manifests,
+                          const Filter& filter) {
+  const EntrySelection selection{.filter = filter};
+  std::vector<std::vector<ManifestEntry>> parts(manifests.size());
+  parallel_for(table.runtime, manifests.size(),
+               [&](size_t i) { parts[i] = read_manifest(table, manifests[i], selection); });
+  std::vector<ManifestEntry> entries;
+  for (std::vector<ManifestEntry>& part : parts) {
+    std::ranges::move(std::exchange(part, {}), std::back_inserter(entries));
+  }
+  return {*table.metadata, std::move(entries)};
+}
+
+// Planning needs the metrics of the filter's and the deletes' columns, whatever the tasks carry.
+EntrySelection data_selection(const PlanRequest& request, const DeleteIndex& deletes) {
+  EntrySelection selection{.filter = request.filter, .metrics_for = request.metrics_for};
+  if (selection.metrics_for) {
+    selection.metrics_for->append_range(field_ids_of(request.filter));
+    selection.metrics_for->append_range(deletes.equality_field_ids());
+  }
+  return selection;
+}
+
+void keep_metrics(DataFile& file, std::span<const int32_t> field_ids) {
+  const auto unwanted = [&](const ColumnMetrics& column) {
+    return !std::ranges::contains(field_ids, column.field_id);
+  };
+  if (std::erase_if(file.metrics, unwanted) != 0) file.metrics.shrink_to_fit();
+}
+
+ManifestPlan plan_manifest(const TableContext& table, const ManifestFile& manifest,
+                           const PlanRequest& request, const EntrySelection& selection,
+                           const DeleteIndex& deletes) {
+  const MatchProof proof(request.filter, table.metadata->spec(manifest.spec_id));
+  ManifestPlan plan;
+  plan.skipped = read_manifest(table, manifest, selection, [&](ManifestEntry&& entry) {
+    ScanTask& task =
+        plan.tasks.emplace_back(std::move(entry.file), entry.sequence_number.value_or(0));
+    task.deletes = deletes.deletes_for(task.file, task.sequence_number);
+    refuse_second_vector(task);
+    task.all_rows_match = proof.holds_for(task.file);
+    if (request.metrics_for) keep_metrics(task.file, *request.metrics_for);
+  });
+  return plan;
+}
+
+struct SelectedManifests {
+  std::vector<ManifestFile> data;
+  std::vector<ManifestFile> deletes;
+};
+
+SelectedManifests select_manifests(const TableContext& table, const PlanRequest& request,
+                                   PlanSummary& summary) {
+  const EntrySelection selection{.filter = request.filter};
+  std::vector<ManifestFile> listed = read_manifest_list(table, *request.snapshot);
+  SelectedManifests selected;
+  for (ManifestFile& manifest : listed) {
+    const bool is_data = manifest.content == ManifestContent::Data;
+    if (might_hold(*table.metadata, manifest, selection)) {
+      (is_data ? selected.data : selected.deletes).push_back(std::move(manifest));
+    } else if (is_data) {
+      summary.files_skipped +=
+          int64_t{manifest.added_files.value_or(0)} + manifest.existing_files.value_or(0);
+    }
+  }
+  if (selected.data.empty()) selected.deletes.clear();
+  summary.manifests_read = std::ssize(selected.data) + std::ssize(selected.deletes);
+  summary.manifests_skipped = std::ssize(listed) - summary.manifests_read;
+  return selected;
+}
+
+}  // namespace
+
+PlanSummary plan_scan(const TableContext& table, const PlanRequest& request,
+                      const std::function<void(ScanTask&&)>& visit) {
+  refuse_encrypted(*table.metadata);
+  PlanSummary summary;
+  if (request.snapshot == nullptr) return summary;
+  const SelectedManifests manifests = select_manifests(table, request, summary);
+  const DeleteIndex deletes = index_deletes(table, manifests.deletes, request.filter);
+  const EntrySelection selection = data_selection(request, deletes);
+
+  std::vector<ManifestPlan> plans(manifests.data.size());
+  std::unordered_set<const DataFile*> used_deletes;
+  const auto produce = [&](size_t i) {
+    plans[i] = plan_manifest(table, manifests.data[i], request, selection, deletes);
+    return plans[i].tasks.size();
+  };
+  const auto consume = [&](size_t i) {
+    ManifestPlan plan = std::move(plans[i]);
+    summary.files_skipped += plan.skipped;
+    for (ScanTask& task : plan.tasks) {
+      ++summary.files;
+      summary.records += task.file.record_count;
+      summary.bytes += task.file.size_bytes;
+      for (const auto& file : task.deletes) used_deletes.insert(file.get());
+      visit(std::move(task));
+    }
+  };
+  ordered_loop(table.runtime, plans.size(), kMaxWaitingTasks, produce, consume);
+  summary.delete_files = std::ssize(used_deletes);
+  return summary;
+}
+
+std::vector<ScanTask> plan_scan(const TableContext& table, const PlanRequest& request) {
+  std::vector<ScanTask> tasks;
+  plan_scan(table, request, [&](ScanTask&& task) { tasks.push_back(std::move(task)); });
+  return tasks;
+}
+
+}  // namespace bergy
