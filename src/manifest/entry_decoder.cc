@@ -174,13 +174,16 @@ Bounds EntryDecoder::bounds_of(const Filter::Test& test) const {
     record_.for_each_item(kEqualityIds, [&](Decoder& item) { compared |= item.read_long() == id; });
     if (!compared) return {};
   }
-  return bounds_from(test.type, MetricsView{.value_count = record_.find_count(kValueCounts, id),
-                                            .null_count = record_.find_count(kNullCounts, id),
-                                            .nan_count = test.type.is_floating()
-                                                             ? record_.find_count(kNanCounts, id)
-                                                             : std::nullopt,
-                                            .lower_bound = record_.find_bound(kLowerBounds, id),
-                                            .upper_bound = record_.find_bound(kUpperBounds, id)});
+  MetricsView metrics{.value_count = record_.find_count(kValueCounts, id),
+                      .null_count = record_.find_count(kNullCounts, id),
+                      .lower_bound = record_.find_bound(kLowerBounds, id),
+                      .upper_bound = record_.find_bound(kUpperBounds, id)};
+  if (test.type.is_floating()) metrics.nan_count = record_.find_count(kNanCounts, id);
+  Bounds bounds = bounds_from(test.type, metrics);
+  // A row that the column did not count has a null struct around it.
+  if (metrics.value_count && *metrics.value_count < record_.get_long(kRecordCount))
+    bounds.may_have_null = true;
+  return bounds;
 }
 
 bool EntryDecoder::is_selected() {

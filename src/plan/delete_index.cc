@@ -45,9 +45,13 @@ KeyColumn key_column(const DataFile& file, int32_t field_id, const Type& type) {
                                          .nan_count = metrics->nan_count,
                                          .lower_bound = metrics->lower_bound,
                                          .upper_bound = metrics->upper_bound});
-  // Writers disagree on the bounds of NaN and of the two zeros.
+  // A row that the column did not count has a null struct around it.
+  if (metrics->value_count && *metrics->value_count < file.record_count)
+    bounds.may_have_null = true;
+  // Writers disagree on the order of UUIDs, and on the bounds of NaN and of the two zeros.
   const bool inverted = bounds.upper.index() != 0 && compare(bounds.lower, bounds.upper) > 0;
-  if (inverted || type.is_floating()) bounds.lower = bounds.upper = {};
+  if (inverted || type.is_floating() || type.kind == TypeKind::Uuid)
+    bounds.lower = bounds.upper = {};
   return column;
 }
 
