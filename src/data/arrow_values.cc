@@ -64,7 +64,7 @@ arrow::Status append(const Type& type, const Value& value, arrow::ArrayBuilder& 
       if (std::ssize(bytes()) != fixed.byte_width()) break;
       return fixed.Append(bytes());
     }
-    case Unknown:
+    case Unknown: return builder.AppendNull();
     case Variant:
     case Struct:
     case List:
@@ -254,7 +254,9 @@ std::shared_ptr<arrow::Array> find_column(const Schema& schema, const arrow::Rec
   std::shared_ptr<arrow::Array> column;
   const std::vector<Field>* level = &schema.fields;
   for (const Field* field : ancestry) {
-    const auto found = std::ranges::find(*level, field->id, &Field::id);
+    // A scan's schema may hold a struct twice, so the very field is preferred to one of its id.
+    auto found = std::ranges::find(*level, field, [](const Field& each) { return &each; });
+    if (found == level->end()) found = std::ranges::find(*level, field->id, &Field::id);
     if (found == level->end() || (column && column->type_id() != arrow::Type::STRUCT)) {
       fail(ErrorKind::InvalidArgument, "'{}' is neither a column nor a field of a struct",
            field->name);

@@ -159,8 +159,12 @@ Mask mask_of(const Filter& filter, const Schema& schema, const arrow::RecordBatc
 
 std::shared_ptr<arrow::BooleanArray> evaluate(const Filter& filter, const Schema& schema,
                                               const arrow::RecordBatch& batch) {
-  return std::make_shared<arrow::BooleanArray>(
-      batch.num_rows(), arrow::Buffer::FromVector(mask_of(filter, schema, batch)), nullptr, 0);
+  const Mask mask = mask_of(filter, schema, batch);
+  const size_t bytes = mask.size() * sizeof(uint64_t);
+  std::shared_ptr<arrow::Buffer> bits =
+      value_or_throw(arrow::AllocateBuffer(static_cast<int64_t>(bytes)));
+  if (bytes > 0) std::memcpy(bits->mutable_data(), mask.data(), bytes);
+  return std::make_shared<arrow::BooleanArray>(batch.num_rows(), std::move(bits), nullptr, 0);
 }
 
 Batch select_rows(const Batch& batch, const std::shared_ptr<arrow::BooleanArray>& mask) {
