@@ -1,0 +1,68 @@
+#include "catalog/metadata_files.h"
+
+#include <limits>
+
+#include "base/compression.h"
+#include "base/error.h"
+#include "base/uuid.h"
+#include "format/metadata_json.h"
+#include "io/location.h"
+
+namespace bergy {
+namespace {
+
+constexpr std::string_view kGzipSuffix = ".gz.metadata.json";
+
+// The file's name up to its first dot.
+std::string_view stem_of(std::string_view location) {
+  location.remove_prefix(location.rfind('/') + 1);
+  return location.substr(0, location.find('.'));
+}
+
+}  // namespace
+
+std::optional<int64_t> metadata_version(std::string_view location) {
+  std::string_view stem = stem_of(location);
+  if (parse_uuid(stem)) return std::nullopt;
+  if (stem.starts_with('v')) stem.remove_prefix(1);
+  const std::optional<int64_t> version = parse_integer(stem.substr(0, stem.find('-')));
+  return version < std::numeric_limits<int32_t>::max() ? version : std::nullopt;
+}
+
+bool has_unique_name(std::string_view location) {
+  const std::string_view stem = stem_of(location);
+  return parse_uuid(stem.substr(stem.find('-') + 1)).has_value();
+}
+
+std::string_view metadata_suffix(const Properties& properties) {
+  const std::string codec =
+      to_lower(text_property(properties, "write.metadata.compression-codec", "none"));
+  if (codec == "gzip") return kGzipSuffix;
+  if (codec == "none") return ".metadata.json";
+  fail(ErrorKind::InvalidArgument,
+       "'write.metadata.compression-codec' must be none or gzip, not '{}'", codec);
+}
+
+std::string metadata_folder(const std::string& location, const Properties& properties) {
+  const std::string chosen = text_property(properties, "write.metadata.path");
+  return chosen.empty() ? join_location(location, "metadata") : chosen;
+}
+
+TableMetadataPtr read_table_metadata(FileIO& io, const std::string& location) {
+  return with_context({.file = location}, [&] {
+    return std::make_shared<const TableMetadata>(parse_table_metadata(io.read(location)));
+  });
+}
+
+ViewMetadataPtr read_view_metadata(FileIO& io, const std::string& location) {
+  return with_context({.file = location}, [&] {
+    return std::make_shared<const ViewMetadata>(parse_view_metadata(io.read(location)));
+  });
+}
+
+void write_metadata_file(FileIO& io, const std::string& location, std::string_view json) {
+  if (location.ends_with(kGzipSuffix)) return io.write(location, compress(Codec::Gzip, json));
+  io.write(location, json);
+}
+
+}  // namespace bergy

@@ -1,0 +1,277 @@
+#include "catalog/pointer_catalog.h"
+
+#include <algorithm>
+#include <cctype>
+#include <set>
+
+#include "base/uuid.h"
+#include "catalog/metadata_files.h"
+#include "format/metadata_json.h"
+#include "io/location.h"
+
+namespace bergy {
+namespace {
+
+bool requires_absence(const TableCommit& commit) {
+  return std::ranges::any_of(commit.requirements, [](const TableRequirement& requirement) {
+    return std::holds_alternative<require::Absent>(requirement);
+  });
+}
+
+// No requirement can say "and no ref was made meanwhile", so an expiry that raced with a new tag or
+// a rollback would silently take the ref along, and then its files.
+void check_no_ref_is_lost(const TableMetadata& base, const TableMetadata& next,
+                          const TableUpdates& updates) {
+  for (const auto& [name, ref] : base.refs) {
+    const auto removes_it = [&](const TableUpdate& update) {
+      const auto* removal = std::get_if<update::RemoveRef>(&update);
+      return removal != nullptr && removal->name == name;
+    };
+    if (!next.refs.contains(name) && std::ranges::none_of(updates, removes_it)) {
+      fail(ErrorKind::Conflict, "cannot remove snapshot {}: '{}' now refers to it", ref.snapshot_id,
+           name);
+    }
+  }
+}
+
+// Returns the files to delete once the commit is made.
+std::vector<std::string> log_previous_file(TableMetadata& next, const LoadedTable& base) {
+  std::vector<MetadataLogEntry>& log = next.metadata_log;
+  log.push_back({.timestamp_ms = base.metadata->last_updated_ms, .file = base.metadata_location});
+  const int64_t limit =
+      integer_property(next.properties, "write.metadata.previous-versions-max", 100);
+  const auto first_kept = log.end() - std::clamp<int64_t>(limit, 1, std::ssize(log));
+
+  std::vector<std::string> obsolete;
+  if (boolean_property(next.properties, "write.metadata.delete-after-commit.enabled", false)) {
+    for (auto entry = log.begin(); entry != first_kept; ++entry) {
+      if (!std::ranges::contains(first_kept, log.end(), entry->file, &MetadataLogEntry::file)) {
+        obsolete.push_back(entry->file);
+      }
+    }
+  }
+  log.erase(log.begin(), first_kept);
+  return obsolete;
+}
+
+}  // namespace
+
+std::string_view to_string(EntryKind kind) { return kind == EntryKind::View ? "view" : "table"; }
+
+Error no_such_entry(EntryKind kind, const Identifier& name) {
+  return {ErrorKind::NotFound, format_text("there is no {} {}", to_string(kind), to_string(name))};
+}
+
+Error name_taken(EntryKind by, const Identifier& name) {
+  return {ErrorKind::AlreadyExists,
+          format_text("the {} {} already exists", to_string(by), to_string(name))};
+}
+
+std::string folder_name(std::string_view name) {
+  constexpr size_t kLongest = 128;
+  std::string safe(name.empty() ? "_" : name.substr(0, kLongest));
+  std::ranges::replace_if(
+      safe, [](unsigned char c) { return c != '-' && (c >= 0x80 || std::isalnum(c) == 0); }, '_');
+  return safe;
+}
+
+struct PointerCatalog::StagedTable {
+  PointerSwap swap;
+  TableMetadataPtr metadata;
+  std::vector<std::string> obsolete_files;
+};
+
+PointerCatalog::PointerCatalog(const BackendOptions& options)
+    : runtime_(options.runtime), io_(options.io ? options.io : make_file_io(options.properties)) {}
+
+std::optional<LoadedTable> PointerCatalog::load_table(const Identifier& table) {
+  LoadedTable loaded{.io = io_};
+  loaded.metadata_location = follow(table, EntryKind::Table, [&](const std::string& location) {
+    loaded.metadata = cache_.find(location);
+    if (loaded.metadata) return;
+    loaded.metadata = read_table_metadata(*io_, location);
+    cache_.insert(location, loaded.metadata);
+  });
+  return loaded.metadata ? std::optional(std::move(loaded)) : std::nullopt;
+}
+
+LoadedTable PointerCatalog::register_table(const Identifier& table,
+                                           const std::string& metadata_location) {
+  check_creatable(table, EntryKind::Table);
+  const std::string location = absolute_location(metadata_location);
+  LoadedTable loaded{read_table_metadata(*io_, location), location, io_};
+  const PointerSwap swap{.name = table, .to = location};
+  swap_or_find_out({&swap, 1});
+  return loaded;
+}
+
+std::vector<LoadedTable> PointerCatalog::commit(std::span<const TableCommit> commits) {
+  std::set<Identifier> names;
+  std::vector<StagedTable> staged;
+  std::vector<PointerSwap> swaps;
+  std::vector<LoadedTable> results;
+  for (const TableCommit& commit : commits) {
+    const std::string name = to_string(commit.table);
+    if (!names.insert(commit.table).second) {
+      fail(ErrorKind::InvalidArgument, "a commit lists the table {} twice", name);
+    }
+    staged.push_back(with_context({.table = name}, [&] { return stage(commit); }));
+    swaps.push_back(staged.back().swap);
+    results.push_back({staged.back().metadata, staged.back().swap.to, io_});
+  }
+  if (commits.empty()) return results;
+  publish(std::move(swaps), [&](size_t i) { return to_json(*staged[i].metadata); });
+  for (const StagedTable& table : staged) tidy_up(table);
+  return results;
+}
+
+ViewMetadataPtr PointerCatalog::load_view(const Identifier& view) {
+  ViewMetadataPtr metadata;
+  follow(view, EntryKind::View,
+         [&](const std::string& location) { metadata = read_view_metadata(*io_, location); });
+  return metadata;
+}
+
+ViewMetadataPtr PointerCatalog::define_view(const Identifier& view,
+                                            const ViewDefinition& definition, bool replace) {
+  ViewMetadata base;
+  PointerSwap swap{.name = view, .kind = EntryKind::View};
+  if (replace) {
+    swap.from = follow(view, EntryKind::View, [&](const std::string& location) {
+      base = *read_view_metadata(*io_, location);
+    });
+  }
+  if (swap.from.empty()) {
+    check_creatable(view, EntryKind::View);
+    base.uuid = random_uuid(*runtime_.random);
+    base.location = default_location(view, base.uuid);
+  }
+  auto next = std::make_shared<const ViewMetadata>(
+      bergy::define_view(std::move(base), definition, runtime_.clock->now_ms()));
+  swap.to = next_location(swap.from, next->location, next->properties);
+  publish({swap}, [&](size_t) { return to_json(*next); });
+  return next;
+}
+
+std::string PointerCatalog::metadata_file_stem(int64_t version) {
+  return format_text("{:05}-{}", version, random_uuid(*runtime_.random));
+}
+
+std::string PointerCatalog::follow(const Identifier& name, EntryKind kind,
+                                   const std::function<void(const std::string&)>& read) {
+  std::optional<Pointer> pointer = find_pointer(name);
+  while (pointer && pointer->kind == kind) {
+    const std::string location = pointer->metadata_location;
+    try {
+      read(location);
+      return location;
+    } catch (const Error& error) {
+      // Later commits, or a drop, may have deleted the file since the pointer was read.
+      if (error.kind() == ErrorKind::NotFound) pointer = find_pointer(name);
+      if (pointer && pointer->metadata_location == location) {
+        throw error.within({.table = to_string(name)});
+      }
+    }
+  }
+  return "";
+}
+
+PointerCatalog::StagedTable PointerCatalog::stage(const TableCommit& commit) {
+  LoadedTable base;
+  if (requires_absence(commit) && !commit.updates.empty()) {
+    check_creatable(commit.table, EntryKind::Table);
+  } else if (std::optional<LoadedTable> loaded = load_table(commit.table)) {
+    base = *std::move(loaded);
+  } else if (!requires_absence(commit)) {
+    throw no_such_entry(EntryKind::Table, commit.table);
+  }
+  check_requirements(base.metadata.get(), commit.requirements);
+
+  StagedTable staged{
+      .swap = {.name = commit.table, .from = base.metadata_location, .to = base.metadata_location},
+      .metadata = base.metadata};
+  if (commit.updates.empty()) return staged;
+
+  TableMetadata next = apply_updates(base.metadata.get(), commit.updates, runtime_.clock->now_ms());
+  if (base.metadata) {
+    check_no_ref_is_lost(*base.metadata, next, commit.updates);
+    staged.obsolete_files = log_previous_file(next, base);
+  }
+  // Version 1 may have none, and every later version needs one.
+  if (next.uuid.empty()) next.uuid = random_uuid(*runtime_.random);
+  staged.swap.to = next_location(base.metadata_location, next.location, next.properties);
+  staged.metadata = std::make_shared<const TableMetadata>(std::move(next));
+  return staged;
+}
+
+std::string PointerCatalog::next_location(const std::string& previous, const std::string& location,
+                                          const Properties& properties) {
+  const std::string stem = metadata_file_stem(metadata_version(previous).value_or(-1) + 1);
+  return join_location(metadata_folder(location, properties),
+                       stem + std::string(metadata_suffix(properties)));
+}
+
+// Writes the file of each swap that moves its pointer, then swaps. The files are removed only when
+// it is certain that nothing points at them.
+void PointerCatalog::publish(std::vector<PointerSwap> swaps,
+                             const std::function<std::string(size_t)>& json_of) {
+  std::vector<std::string> written;
+  try {
+    for (size_t i = 0; i < swaps.size(); ++i) {
+      if (swaps[i].to == swaps[i].from) continue;
+      write_metadata_file(*io_, swaps[i].to, json_of(i));
+      written.push_back(swaps[i].to);
+    }
+    runtime_.cancellation->check();
+    std::ranges::sort(swaps, {}, &PointerSwap::name);
+    swap_or_find_out(swaps);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::CommitUnknown) io_->discard(written);
+    throw;
+  }
+}
+
+void PointerCatalog::swap_or_find_out(std::span<const PointerSwap> swaps) {
+  std::string cause;
+  try {
+    return swap_pointers(swaps);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::CommitUnknown) throw;
+    cause = error.message();
+  } catch (const std::exception& error) {
+    cause = error.what();
+  }
+  // Seeing the swap proves that it happened. Not seeing it proves nothing: it may be under way.
+  if (std::ranges::any_of(swaps, [&](const PointerSwap& swap) { return has_happened(swap); }))
+    return;
+  throw Error(ErrorKind::CommitUnknown,
+              format_text("the commit may or may not have happened: {}", cause),
+              {.table = to_string(swaps.front().name),
+               .hint = "No file was deleted. Look at the history before you try again."});
+}
+
+bool PointerCatalog::has_happened(const PointerSwap& swap) noexcept {
+  if (swap.to == swap.from) return false;
+  try {
+    const std::optional<Pointer> pointer = find_pointer(swap.name);
+    if (pointer && pointer->metadata_location == swap.to) return true;
+    const std::optional<LoadedTable> table = load_table(swap.name);
+    return table &&
+           std::ranges::contains(table->metadata->metadata_log, swap.to, &MetadataLogEntry::file);
+  } catch (...) {
+    return false;
+  }
+}
+
+void PointerCatalog::tidy_up(const StagedTable& table) noexcept {
+  if (table.swap.to == table.swap.from) return;
+  io_->discard(table.obsolete_files);
+  try {
+    cache_.erase(table.swap.from);
+    cache_.insert(table.swap.to, table.metadata);
+  } catch (...) {
+    return;  // The commit is made: nothing may now report that it failed.
+  }
+}
+
+}  // namespace bergy

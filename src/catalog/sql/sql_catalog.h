@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "catalog/pointer_catalog.h"
+#include "catalog/sql/database.h"
+
+namespace bergy {
+
+// A catalog in a SQL database, which Java's JdbcCatalog and PyIceberg's SqlCatalog can share. Each
+// call is one database transaction.
+class SqlCatalog final : public PointerCatalog {
+ public:
+  SqlCatalog(const BackendOptions& options, std::unique_ptr<Database> database);
+
+  void create_namespace(const Namespace& name, const Properties& properties) override;
+  void drop_namespace(const Namespace& name) override;
+  bool namespace_exists(const Namespace& name) override;
+  std::vector<Namespace> list_namespaces(const Namespace& parent) override;
+  Properties namespace_properties(const Namespace& name) override;
+  void update_namespace_properties(const Namespace& name, const Properties& set,
+                                   const std::vector<std::string>& remove) override;
+
+  std::vector<Identifier> list_tables(const Namespace& name) override;
+  void rename_table(const Identifier& from, const Identifier& to) override;
+  void drop_table(const Identifier& table) override;
+  std::string default_location(const Identifier& name, const std::string& uuid) override;
+
+  std::vector<Identifier> list_views(const Namespace& name) override;
+  void rename_view(const Identifier& from, const Identifier& to) override;
+  void drop_view(const Identifier& view) override;
+
+ private:
+  class Transaction;
+
+  std::optional<Pointer> find_pointer(const Identifier& name) override;
+  void check_creatable(const Identifier& name, EntryKind kind) override;
+  void swap_pointers(std::span<const PointerSwap> swaps) override;
+
+  std::vector<Identifier> list(EntryKind kind, const Namespace& name);
+  void rename(EntryKind kind, const Identifier& from, const Identifier& to);
+  void drop(EntryKind kind, const Identifier& name);
+
+  std::string name_;
+  std::string warehouse_;
+  bool may_upgrade_;
+  std::mutex mutex_;
+  std::unique_ptr<Database> database_;
+};
+
+}  // namespace bergy

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+
+#include "base/properties.h"
+#include "base/runtime.h"
+#include "catalog/sql/database.h"
+
+namespace bergy {
+
+// `uri` is "sqlite:PATH", Java's "jdbc:sqlite:PATH" or PyIceberg's "sqlite:///PATH". Nothing is
+// opened until it is used.
+std::unique_ptr<Database> open_sqlite(std::string_view uri, const Properties& properties,
+                                      const Runtime& runtime);
+
+}  // namespace bergy
