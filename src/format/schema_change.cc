@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "format/field_tree.h"
 #include "format/name_mapping.h"
+#include "format/value_conversion.h"
 
 namespace bergy {
 namespace {
@@ -29,6 +30,19 @@ class SchemaEditor {
       : table_(table), schema_(table.schema()), last_id_(table.last_column_id) {}
 
   const Schema& schema() const { return schema_; }
+
+  void apply(const SchemaChange& change) {
+    std::map<int32_t, Type> former_types;
+    for_each_field(schema_.fields, [&](const Field& field) {
+      if (!field.initial_default.is_null() || !field.write_default.is_null())
+        former_types.emplace(field.id, field.type);
+    });
+    std::visit(*this, change);
+    for_each_field(schema_.fields, [&](const Field& field) {
+      if (const auto former = former_types.find(field.id); former != former_types.end())
+        reshape_defaults(own(field), former->second);
+    });
+  }
 
   void operator()(const AddColumn& change) {
     Field* parent = change.parent.empty() ? nullptr : &edit(change.parent, "add a field to");
@@ -86,10 +100,8 @@ class SchemaEditor {
                          needs_upgrade ? "needs format version 3" : "is not a safe promotion"));
     }
     if (field.type.kind == TypeKind::Date) check_partitions_keep_values(field);
-    const Type former = field.type;
     field.type = change.type;
     field.type.fields = assign_fresh_ids({.fields = change.type.fields}, last_id_).fields;
-    reshape_defaults(field, former);
   }
 
   void operator()(const SetColumnRequired& change) {
@@ -109,6 +121,8 @@ class SchemaEditor {
     Field& field = edit(change.column, "set the default of");
     siblings_of(field, "set the default of");
     if (!change.write_default.is_null()) check_defaults_are_supported(field.name);
+    if (!is_value_of(field.type, change.write_default))
+      refuse("set the default of", field, "the value is not of type " + to_string(field.type));
     field.write_default = change.write_default;
   }
 
@@ -242,22 +256,16 @@ class SchemaEditor {
   int32_t last_id_;
 };
 
-// Brings nested defaults into the shape of their new types, and refuses a struct that was emptied.
-void settle(std::vector<Field>& fields, const Schema& before) {
-  for (Field& field : fields) {
-    const Field* former = field.type.is_nested() ? before.find(field.id) : nullptr;
-    if (former != nullptr && field.type.fields.empty() && !former->type.fields.empty()) {
+void check_no_struct_is_emptied(const Schema& before, const Schema& after) {
+  if (after.fields.empty()) fail(ErrorKind::InvalidArgument, "Cannot drop every column of a table");
+  for_each_field(after.fields, [&](const Field& field) {
+    if (field.type.kind != TypeKind::Struct || !field.type.fields.empty()) return;
+    const Field* former = before.find(field.id);
+    if (former != nullptr && !former->type.fields.empty()) {
       fail(ErrorKind::InvalidArgument, "Cannot drop every field of '{}': drop the column itself",
-           before.name_of(field.id));
+           after.name_of(field.id));
     }
-    if (former != nullptr && former->type.is_nested()) {
-      const Value chosen = field.write_default;
-      const bool is_newly_chosen = chosen != former->write_default;
-      reshape_defaults(field, former->type);
-      if (is_newly_chosen) field.write_default = chosen;
-    }
-    settle(field.type.fields, before);
-  }
+  });
 }
 
 // Java cannot load a table where a partition field has the name of a column other than its source.
@@ -314,12 +322,11 @@ void append_property_updates(const Properties& before, const Properties& after,
 
 TableUpdates evolve_schema(const TableMetadata& table, std::span<const SchemaChange> changes) {
   SchemaEditor editor(table);
-  for (const SchemaChange& change : changes) std::visit(editor, change);
+  for (const SchemaChange& change : changes) editor.apply(change);
   const Schema& before = table.schema();
   Schema after = editor.schema();
   if (after == before) return {};
-  if (after.fields.empty()) fail(ErrorKind::InvalidArgument, "Cannot drop every column of a table");
-  settle(after.fields, before);
+  check_no_struct_is_emptied(before, after);
   validate(after, table.format_version);
   check_partition_names(table, after);
   for (const Schema& known : table.schemas) after.id = std::max(after.id, known.id + 1);
