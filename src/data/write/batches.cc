@@ -1,0 +1,127 @@
+#include "data/write/batches.h"
+
+#include <arrow/compute/api_vector.h>
+#include <arrow/util/byte_size.h>
+
+namespace bergy {
+namespace {
+
+// What Arrow's objects for one array take beside its values.
+constexpr int64_t kArrayOverheadBytes = 256;
+
+int64_t byte_size(const arrow::ArrayData& data, int64_t offset, int64_t length) {
+  if (length == 0) return 0;
+  const arrow::DataType* type = data.type.get();
+  if (type->id() == arrow::Type::EXTENSION) {
+    type = static_cast<const arrow::ExtensionType*>(type)->storage_type().get();
+  }
+  const auto id = type->id();
+  if (id == arrow::Type::STRUCT) {
+    int64_t bytes = 0;
+    for (const auto& child : data.child_data) {
+      bytes += byte_size(*child, data.offset + offset, length);
+    }
+    return bytes;
+  }
+  if (arrow::is_binary_like(id) || id == arrow::Type::LIST || id == arrow::Type::MAP) {
+    const int32_t* offsets = data.GetValues<int32_t>(1) + offset;
+    const int64_t count = offsets[length] - offsets[0];
+    return 4 * length +
+           (data.child_data.empty() ? count : byte_size(*data.child_data[0], offsets[0], count));
+  }
+  if (id == arrow::Type::NA) return 0;
+  if (id != arrow::Type::DICTIONARY && type->bit_width() > 0) {
+    return (length * type->bit_width() + 7) / 8;
+  }
+  // Types that only users' batches have. A dictionary counts as what it will be decoded to.
+  if (id == arrow::Type::DICTIONARY) {
+    const int64_t entries = std::max<int64_t>(1, data.dictionary->length);
+    return length * (1 + byte_size(*data.dictionary, 0, data.dictionary->length) / entries);
+  }
+  return arrow::util::ReferencedBufferSize(*data.Slice(offset, length))
+      .ValueOr(arrow::util::TotalBufferSize(data));
+}
+
+}  // namespace
+
+ArrayPtr storage_of(const ArrayPtr& array) {
+  if (array->type_id() != arrow::Type::EXTENSION) return array;
+  return static_cast<const arrow::ExtensionArray&>(*array).storage();
+}
+
+ArrayPtr child_of(const arrow::StructArray& parent, int index) {
+  const ArrayPtr& child = parent.field(index);
+  if (parent.null_count() == 0 || child->type_id() == arrow::Type::NA) return child;
+  if (child->type_id() != arrow::Type::RUN_END_ENCODED) {
+    return value_or_throw(parent.GetFlattenedField(index));
+  }
+  // Runs have no validity of their own to put the parent's in.
+  const auto decoded = parent.data()->Copy();
+  const auto values = value_or_throw(arrow::compute::RunEndDecode(decoded->child_data[index]));
+  decoded->type = arrow::struct_({arrow::field("", values.type())});
+  decoded->child_data = {values.array()};
+  return child_of(arrow::StructArray(decoded), 0);
+}
+
+int64_t byte_size(const arrow::RecordBatch& batch) {
+  int64_t bytes = 0;
+  for (const auto& column : batch.column_data()) bytes += byte_size(*column, 0, column->length);
+  return std::max<int64_t>(bytes, batch.num_rows());
+}
+
+Batch concatenate(const std::vector<Batch>& batches) {
+  if (batches.size() == 1) return batches.front();
+  return value_or_throw(arrow::ConcatenateRecordBatches(batches));
+}
+
+Batch take_rows(const Runtime& runtime, const Batch& batch, std::span<const uint32_t> rows) {
+  const int64_t count = std::ssize(rows);
+  const arrow::UInt32Array indices(count, arrow::Buffer::Wrap(rows.data(), count));
+  arrow::ArrayVector columns = batch->columns();
+  for_each_column(runtime, count, columns.size(), [&](size_t i) {
+    columns[i] = value_or_throw(
+        arrow::compute::Take(*columns[i], indices, arrow::compute::TakeOptions::NoBoundsCheck()));
+  });
+  return arrow::RecordBatch::Make(batch->schema(), count, std::move(columns));
+}
+
+void for_each_slice(const Batch& batch, int64_t bytes,
+                    const std::function<void(const Batch&)>& visit) {
+  const int64_t rows = batch->num_rows();
+  const int64_t slices = std::min(rows, byte_size(*batch) / bytes);
+  if (slices <= 1) return visit(batch);
+  const int64_t step = (rows + slices - 1) / slices;
+  for (int64_t row = 0; row < rows; row += step) visit(batch->Slice(row, step));
+}
+
+void for_each_column(const Runtime& runtime, int64_t rows, size_t count,
+                     const std::function<void(size_t)>& work) {
+  constexpr int64_t kValuesWorthSharing = 16384;
+  if (rows * static_cast<int64_t>(count) >= kValuesWorthSharing) {
+    return parallel_for(runtime, count, work);
+  }
+  for (size_t i = 0; i < count; ++i) work(i);
+}
+
+int64_t chunk_bytes_within(int64_t memory_bytes) {
+  return std::clamp<int64_t>(memory_bytes / 32, 16 << 10, 8 << 20);
+}
+
+void Chunker::add(const Batch& batch) {
+  if (batch->num_rows() == 0) return;
+  const int64_t bytes = byte_size(*batch) + kArrayOverheadBytes * batch->num_columns();
+  if (bytes_ + bytes > chunk_bytes_) flush();
+  batches_.push_back(batch);
+  bytes_ += bytes;
+  if (bytes_ >= chunk_bytes_) flush();
+}
+
+void Chunker::flush() {
+  if (batches_.empty()) return;
+  const Batch chunk = concatenate(batches_);
+  batches_.clear();
+  bytes_ = 0;
+  consume_(chunk);
+}
+
+}  // namespace bergy
