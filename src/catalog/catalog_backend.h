@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "base/error.h"
 #include "base/runtime.h"
 #include "format/identifier.h"
 #include "format/table_requirement.h"
@@ -28,6 +30,13 @@ struct TableCommit {
   TableUpdates updates;
 };
 
+// A catalog's tables as they all were at one instant. It holds no lock.
+struct PinnedTables {
+  std::vector<Identifier> names;
+  // Nothing for a table that did not exist then.
+  std::function<std::optional<LoadedTable>(const Identifier&)> load;
+};
+
 // Names, and the pointers from names to metadata. Safe to call from any thread.
 // A missing name throws `NotFound`, and a taken one `AlreadyExists`.
 class CatalogBackend {
@@ -48,6 +57,10 @@ class CatalogBackend {
   virtual std::vector<Identifier> list_tables(const Namespace& name) = 0;
   // Nothing when there is no such table. Never stale.
   virtual std::optional<LoadedTable> load_table(const Identifier& table) = 0;
+  // For a transaction. The backend must outlive the result.
+  virtual PinnedTables pin_tables() {
+    fail(ErrorKind::Unsupported, "this catalog cannot show all its tables as of one instant");
+  }
   virtual LoadedTable register_table(const Identifier& table,
                                      const std::string& metadata_location) = 0;
   virtual void rename_table(const Identifier& from, const Identifier& to) = 0;

@@ -1,0 +1,142 @@
+#include <algorithm>
+
+#include "commit/conflicts.h"
+#include "commit/pending_commit.h"
+
+namespace bergy {
+
+LoadedTable same_table(const Identifier& name, const TableMetadata& known,
+                       std::optional<LoadedTable> latest) {
+  // A version 1 table may have had no UUID until a rival gave it one.
+  if (latest && (known.uuid.empty() || latest->metadata->uuid == known.uuid)) {
+    return std::move(*latest);
+  }
+  fail(ErrorKind::NotFound, "table '{}' was {} since it was loaded", to_string(name),
+       latest ? "dropped and another made under its name" : "dropped or renamed");
+}
+
+PendingTable::PendingTable(Identifier name, LoadedTable start, Runtime runtime,
+                           std::optional<Isolation> isolation)
+    : name_(std::move(name)),
+      runtime_(std::move(runtime)),
+      isolation_(isolation),
+      start_(start.metadata),
+      latest_(std::move(start)),
+      staged_{.metadata = start_} {}
+
+Isolation PendingTable::isolation(std::string_view property) const {
+  if (isolation_) return *isolation_;
+  const std::string level = text_property(staged_.metadata->properties, property, "serializable");
+  if (equals_ignoring_case(level, "serializable")) return Isolation::Serializable;
+  if (equals_ignoring_case(level, "snapshot")) return Isolation::Snapshot;
+  fail(ErrorKind::InvalidArgument, "property '{}' must be serializable or snapshot, not '{}'",
+       property, level);
+}
+
+Attempt PendingTable::attempt() {
+  return {.start = start_,
+          .latest = latest_.metadata,
+          .table = context(),
+          .written = written_,
+          .used = staged_.used,
+          .added_data_files = staged_.added_data_files};
+}
+
+void PendingTable::run(const Action& action) {
+  Attempt current = attempt();
+  const TableUpdates updates = action(current);
+  if (updates.empty()) return;
+  staged_.metadata = std::make_shared<const TableMetadata>(
+      apply_updates(staged_.metadata.get(), updates, runtime_.clock->now_ms()));
+  staged_.updates.insert(staged_.updates.end(), updates.begin(), updates.end());
+}
+
+void PendingTable::stage(Action action) {
+  run(action);
+  actions_.push_back(std::move(action));
+}
+
+void PendingTable::atomically(const std::function<void()>& work) {
+  Staged before = staged_;
+  const size_t actions = actions_.size();
+  try {
+    work();
+  } catch (...) {
+    staged_ = std::move(before);
+    actions_.resize(actions);
+    throw;
+  }
+}
+
+void PendingTable::record_read(const std::string& branch, const Filter& filter) {
+  if (isolation_ != Isolation::Serializable || !start_) return;
+  const std::scoped_lock lock(reads_mutex_);
+  reads_[branch].push_back(filter);
+}
+
+void PendingTable::check_reads() {
+  if (reads_.empty()) return;
+  for_each_field(start_->schema().fields, [&](const Field& field) {
+    if (latest_.metadata->schema().find(field.id) == nullptr) {
+      fail(ErrorKind::Conflict, "column '{}' was dropped after the table was read", field.name);
+    }
+  });
+  for (const auto& [branch, filters] : reads_) {
+    check_rows(context(), rivals_of(attempt(), branch), {.scope = {.filter = any_of(filters)}});
+  }
+}
+
+void PendingTable::rebase(std::optional<LoadedTable> latest) {
+  if (!start_) {
+    if (latest) fail(ErrorKind::AlreadyExists, "table '{}' already exists", to_string(name_));
+    return;
+  }
+  // A table that was only looked up, or read under snapshot isolation, may change or go.
+  if (actions_.empty() && reads_.empty() && isolation_) return;
+  LoadedTable next = same_table(name_, *start_, std::move(latest));
+  if (next.metadata_location == latest_.metadata_location) return;
+
+  latest_ = std::move(next);
+  staged_ = {.metadata = latest_.metadata};
+  with_context({.table = to_string(name_)}, [&] {
+    check_reads();
+    for (const Action& action : actions_) run(action);
+  });
+}
+
+TableCommit PendingTable::to_commit() const {
+  const TableMetadata* base = latest_.metadata.get();
+  TableCommit commit{.table = name_, .updates = staged_.updates};
+  if (!commit.updates.empty() || !reads_.empty()) {
+    commit.requirements = requirements_for(base, commit.updates);
+  }
+  // These make the check of the reads atomic with the swap.
+  for (const auto& [branch, filters] : reads_) {
+    const SnapshotPtr head = base->head(branch);
+    commit.requirements.emplace_back(
+        require::Ref{branch, head ? std::optional(head->id) : std::nullopt});
+    commit.requirements.emplace_back(require::CurrentSchemaId{base->current_schema_id});
+  }
+  return commit;
+}
+
+bool PendingTable::is_in(const TableMetadata& table) const {
+  if (!start_) return staged_.metadata && table.uuid == staged_.metadata->uuid;
+  return std::ranges::any_of(staged_.updates, [&](const TableUpdate& update) {
+    const auto* added = std::get_if<update::AddSnapshot>(&update);
+    return added != nullptr && table.find_snapshot(added->snapshot->id) != nullptr;
+  });
+}
+
+void PendingTable::discard_unused() noexcept {
+  try {
+    const std::unordered_set<std::string_view> used(staged_.used.begin(), staged_.used.end());
+    std::vector<std::string> unused = written_.take();
+    std::erase_if(unused, [&](const std::string& location) { return used.contains(location); });
+    if (!unused.empty()) latest_.io->discard(unused);
+  } catch (const std::bad_alloc&) {
+    return;  // The files stay as orphans.
+  }
+}
+
+}  // namespace bergy
