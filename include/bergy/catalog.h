@@ -8,12 +8,14 @@
 
 #include "base/runtime.h"
 #include "bergy/table.h"
+#include "commit/isolation.h"
 #include "format/table_definition.h"
 #include "format/view_metadata.h"
 
 namespace bergy {
 
 class CatalogBackend;
+class Transaction;
 
 struct CreateOptions {
   // `Replace` keeps the table's history.
@@ -59,9 +61,29 @@ class Catalog {
   void rename_view(const Identifier& from, const Identifier& to);
   void drop_view(const Identifier& name);
 
- private:
+  // Begins a transaction, which sees every table as it is now.
+  Transaction transaction(Isolation isolation = Isolation::Serializable) const;
+
+ protected:
   struct State;
+  explicit Catalog(std::shared_ptr<State> state);
   std::shared_ptr<State> state_;
+};
+
+// A catalog whose tables stay as of one instant, and whose changes nobody else sees until they are
+// committed together. It holds no lock. When its last copy goes, it is rolled back.
+//
+// Tables may be created and changed in any way; a change that throws leaves the others staged.
+// Dropping, renaming and registering, and changes to namespaces and views, are refused.
+class Transaction : public Catalog {
+ public:
+  // Each ends the transaction and its table handles, even when it throws.
+  void commit();
+  void rollback();
+
+ private:
+  friend class Catalog;
+  explicit Transaction(std::shared_ptr<State> state) : Catalog(std::move(state)) {}
 };
 
 struct ConnectOptions {

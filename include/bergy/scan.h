@@ -3,15 +3,10 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <variant>
 #include <vector>
 
-#include "expr/predicate.h"
 #include "format/scan_task.h"
-#include "format/snapshot.h"
+#include "table/options.h"
 
 namespace arrow {
 class RecordBatchReader;
@@ -20,28 +15,6 @@ class Table;
 }  // namespace arrow
 
 namespace bergy {
-
-// clang-format off
-struct AtSnapshot { int64_t id; };
-struct AtTime { int64_t timestamp_ms; };  // What was current then, by the snapshot log.
-struct AtRef { std::string name; };       // A branch or a tag.
-// clang-format on
-
-// Which state of a table to read; by default the current one. A branch is read with the current
-// schema, and anything else with the schema of its time.
-using AsOf = std::variant<std::monostate, AtSnapshot, AtTime, AtRef>;
-
-struct ScanOptions {
-  Predicate where;
-  // Columns in the order wanted; by default all. "a.b" gives `a` with only `b` in it. `_file`,
-  // `_pos`, `_spec_id`, `_partition`, `_row_id` and `_last_updated_sequence_number` come on request.
-  std::vector<std::string> select;
-  AsOf as_of;
-  std::optional<int64_t> limit;
-  // For an engine that filters rows itself: `where` skips files and row groups, and rows that do
-  // not match may come back.
-  bool where_is_hint = false;
-};
 
 // A question put to one snapshot. Immutable, and independent of the table handle that made it.
 class Scan {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,6 +34,10 @@ class Table {
   // Moves to the latest version. Throws `NotFound` if the table was dropped, even if another took
   // its name.
   void refresh();
+  // Runs `change`, which reads this table and commits once. While that throws `Conflict`, moves to
+  // the latest version and runs it again, within the table's retry budget. In a transaction it runs
+  // once.
+  void retry_on_conflict(const std::function<void()>& change);
 
   // Reading.
 
@@ -55,6 +60,11 @@ class Table {
   // Writing files that were made elsewhere.
 
   WriteResult append_files(std::vector<DataFile> files, const WriteOptions& options = {});
+  // Throws `Conflict` if a rival since this handle's version made the change wrong.
+  WriteResult change_files(FileChange change, const WriteOptions& options = {});
+  // Swaps files for others with the same rows, as they were at this handle's version.
+  WriteResult rewrite_files(std::vector<DataFile> removed, std::vector<DataFile> added,
+                            const WriteOptions& options = {});
   // Adopts the Parquet or ORC files under a folder where they lie.
   WriteResult add_files(const AddFilesOptions& options);
 
@@ -94,6 +104,7 @@ class Table {
       std::optional<int64_t> snapshot_id = {});
 
  private:
+  friend class Catalog;
   std::shared_ptr<State> state_;
 };
 

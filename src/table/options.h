@@ -3,12 +3,38 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <variant>
+#include <vector>
 
+#include "expr/predicate.h"
 #include "format/data_file.h"
 #include "format/snapshot.h"
 
 // What a table's operations take and give.
 namespace bergy {
+
+// clang-format off
+struct AtSnapshot { int64_t id; };
+struct AtTime { int64_t timestamp_ms; };  // What was current then, by the snapshot log.
+struct AtRef { std::string name; };       // A branch or a tag.
+// clang-format on
+
+// Which state of a table to read; by default the current one. A branch is read with the current
+// schema, and anything else with the schema of its time.
+using AsOf = std::variant<std::monostate, AtSnapshot, AtTime, AtRef>;
+
+struct ScanOptions {
+  Predicate where;
+  // Columns in the order wanted; by default all. "a.b" gives `a` with only `b` in it. `_file`,
+  // `_pos`, `_spec_id`, `_partition`, `_row_id` and `_last_updated_sequence_number` come on
+  // request.
+  std::vector<std::string> select;
+  AsOf as_of;
+  std::optional<int64_t> limit;
+  // For an engine that filters rows itself: `where` skips files and row groups, and rows that do
+  // not match may come back.
+  bool where_is_hint = false;
+};
 
 struct WriteOptions {
   // Made from the main branch if it does not exist.
@@ -27,6 +53,19 @@ struct WriteResult {
   SnapshotPtr snapshot;  // Null when there was nothing to commit.
   int64_t added_rows = 0;
   int64_t added_files = 0;
+};
+
+// A change to a table's files, for an engine that writes them itself.
+struct FileChange {
+  // Data files, delete files and deletion vectors.
+  std::vector<DataFile> added;
+  // As a scan's plan gave them. Each must still be in the table.
+  std::vector<DataFile> removed;
+  // The data files that added position deletes refer to. Each must still be in the table.
+  std::vector<DataFile> targets;
+  // The rows that the engine read to make the change: a rival that changed or added to them is a
+  // conflict. A rival that changed a removed file or a target always is.
+  std::optional<Predicate> depends_on;
 };
 
 struct AddFilesOptions {
