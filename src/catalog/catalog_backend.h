@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "base/error.h"
 #include "base/runtime.h"
 #include "format/identifier.h"
 #include "format/table_requirement.h"
@@ -58,9 +57,7 @@ class CatalogBackend {
   // Nothing when there is no such table. Never stale.
   virtual std::optional<LoadedTable> load_table(const Identifier& table) = 0;
   // For a transaction. The backend must outlive the result.
-  virtual PinnedTables pin_tables() {
-    fail(ErrorKind::Unsupported, "this catalog cannot show all its tables as of one instant");
-  }
+  virtual PinnedTables pin_tables() = 0;
   virtual LoadedTable register_table(const Identifier& table,
                                      const std::string& metadata_location) = 0;
   virtual void rename_table(const Identifier& from, const Identifier& to) = 0;

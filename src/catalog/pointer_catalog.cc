@@ -87,12 +87,36 @@ PointerCatalog::PointerCatalog(const BackendOptions& options)
 std::optional<LoadedTable> PointerCatalog::load_table(const Identifier& table) {
   LoadedTable loaded{.io = io_};
   loaded.metadata_location = follow(table, EntryKind::Table, [&](const std::string& location) {
-    loaded.metadata = cache_.find(location);
-    if (loaded.metadata) return;
-    loaded.metadata = read_table_metadata(*io_, location);
-    cache_.insert(location, loaded.metadata);
+    loaded.metadata = table_metadata(location);
   });
   return loaded.metadata ? std::optional(std::move(loaded)) : std::nullopt;
+}
+
+TableMetadataPtr PointerCatalog::table_metadata(const std::string& location) {
+  if (TableMetadataPtr cached = cache_.find(location)) return cached;
+  TableMetadataPtr metadata = read_table_metadata(*io_, location);
+  cache_.insert(location, metadata);
+  return metadata;
+}
+
+PinnedTables PointerCatalog::pin_tables() {
+  std::map<Identifier, std::string> pointers = table_pointers();
+  PinnedTables pinned;
+  for (const auto& [name, location] : pointers) pinned.names.push_back(name);
+  pinned.load = [this, pointers = std::move(pointers)](
+                    const Identifier& name) -> std::optional<LoadedTable> {
+    const auto pointer = pointers.find(name);
+    if (pointer == pointers.end()) return std::nullopt;
+    try {
+      return LoadedTable{table_metadata(pointer->second), pointer->second, io_};
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::NotFound) throw;
+      throw Error(ErrorKind::Conflict,
+                  "the version of the table that the transaction began on has been deleted",
+                  {.table = to_string(name), .file = pointer->second, .hint = "Begin again."});
+    }
+  };
+  return pinned;
 }
 
 LoadedTable PointerCatalog::register_table(const Identifier& table,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
@@ -42,6 +43,7 @@ struct PointerSwap {
 class PointerCatalog : public CatalogBackend {
  public:
   std::optional<LoadedTable> load_table(const Identifier& table) final;
+  PinnedTables pin_tables() final;
   LoadedTable register_table(const Identifier& table, const std::string& metadata_location) final;
   std::vector<LoadedTable> commit(std::span<const TableCommit> commits) final;
   ViewMetadataPtr load_view(const Identifier& view) final;
@@ -53,6 +55,8 @@ class PointerCatalog : public CatalogBackend {
   explicit PointerCatalog(const BackendOptions& options);
 
   virtual std::optional<Pointer> find_pointer(const Identifier& name) = 0;
+  // The metadata location of every table, as of one instant.
+  virtual std::map<Identifier, std::string> table_pointers() = 0;
 
   // Throws what `swap_pointers` would for a new entry, before any file is written.
   virtual void check_creatable(const Identifier& name, EntryKind kind) = 0;
@@ -71,6 +75,7 @@ class PointerCatalog : public CatalogBackend {
   // Gives `read` the file that `name` points at, and returns its location; empty for no such entry.
   std::string follow(const Identifier& name, EntryKind kind,
                      const std::function<void(const std::string&)>& read);
+  TableMetadataPtr table_metadata(const std::string& location);
   StagedTable stage(const TableCommit& commit);
   std::string next_location(const std::string& previous, const std::string& location,
                             const Properties& properties);

@@ -110,12 +110,19 @@ TableCommit PendingTable::to_commit() const {
   if (!commit.updates.empty() || !reads_.empty()) {
     commit.requirements = requirements_for(base, commit.updates);
   }
+  // Rows were written for a schema, which no update says. A rival's change to it makes a retry,
+  // which checks that they still fit.
+  const bool adds_snapshot = std::ranges::any_of(commit.updates, [](const TableUpdate& update) {
+    return std::holds_alternative<update::AddSnapshot>(update);
+  });
+  if (base != nullptr && (adds_snapshot || !reads_.empty())) {
+    commit.requirements.emplace_back(require::CurrentSchemaId{base->current_schema_id});
+  }
   // These make the check of the reads atomic with the swap.
   for (const auto& [branch, filters] : reads_) {
     const SnapshotPtr head = base->head(branch);
     commit.requirements.emplace_back(
         require::Ref{branch, head ? std::optional(head->id) : std::nullopt});
-    commit.requirements.emplace_back(require::CurrentSchemaId{base->current_schema_id});
   }
   return commit;
 }

@@ -136,6 +136,19 @@ std::vector<Identifier> JdbcLayout::list(const Namespace& name, EntryKind kind) 
   return names;
 }
 
+std::map<Identifier, std::string> JdbcLayout::table_pointers() const {
+  std::map<Identifier, std::string> pointers;
+  if (!has_entries_) return pointers;
+  for (const Database::Row& row :
+       database_->execute(format_text("SELECT {}, table_namespace, table_name, metadata_location "
+                                      "FROM iceberg_tables WHERE catalog_name = ?",
+                                      type_column()),
+                          {catalog_})) {
+    if (kind_of(row[0]) == EntryKind::Table) pointers[{split(row[1], '.'), row[2]}] = row[3];
+  }
+  return pointers;
+}
+
 void JdbcLayout::insert(const Identifier& name, const Pointer& pointer) {
   const std::string type = format_text(", '{}'", to_upper(to_string(pointer.kind)));
   database_->execute(

@@ -32,6 +32,7 @@ class JdbcLayout {
   std::optional<Pointer> find(const Identifier& name) const;
   // Sorted.
   std::vector<Identifier> list(const Namespace& name, EntryKind kind) const;
+  std::map<Identifier, std::string> table_pointers() const;
   void insert(const Identifier& name, const Pointer& pointer);
   void move_pointer(const PointerSwap& swap);
   void rename(const Identifier& from, const Identifier& to);

@@ -244,6 +244,10 @@ std::optional<Pointer> SqlCatalog::find_pointer(const Identifier& name) {
   return pointer;
 }
 
+std::map<Identifier, std::string> SqlCatalog::table_pointers() {
+  return Transaction(*this, Access::Read).rows().table_pointers();
+}
+
 void SqlCatalog::check_creatable(const Identifier& name, EntryKind kind) {
   Transaction(*this, Access::Read).require_free(kind, name);
 }

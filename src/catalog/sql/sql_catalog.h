@@ -36,6 +36,7 @@ class SqlCatalog final : public PointerCatalog {
   class Transaction;
 
   std::optional<Pointer> find_pointer(const Identifier& name) override;
+  std::map<Identifier, std::string> table_pointers() override;
   void check_creatable(const Identifier& name, EntryKind kind) override;
   void swap_pointers(std::span<const PointerSwap> swaps) override;
 
