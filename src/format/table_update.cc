@@ -283,7 +283,8 @@ class Draft {
 
   void take_row_ids(const Snapshot& snapshot) {
     if (!snapshot.first_row_id || snapshot.added_rows.value_or(-1) < 0) {
-      fail(kInvalid,
+      // As when the table was upgraded after the snapshot was made.
+      fail(ErrorKind::Conflict,
            "the table is of format version 3, where a snapshot needs first-row-id and added-rows");
     }
     if (*snapshot.first_row_id < table_.next_row_id) {
