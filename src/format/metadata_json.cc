@@ -80,6 +80,13 @@ Json read_long_lists(JsonStream& stream, TableMetadata& table) {
   return rest;
 }
 
+template <typename Item>
+void check_listed(const std::vector<Item>& items, int32_t id, std::string_view member) {
+  if (std::ranges::count(items, id, &Item::id) != 1) {
+    fail(ErrorKind::Corrupt, "'{}' is {}, which is not defined exactly once", member, id);
+  }
+}
+
 void read_current_schema(const Json& json, TableMetadata& table) {
   table.last_column_id = json["last-column-id"].int32();
   if (!table.schemas.empty()) {
@@ -90,6 +97,7 @@ void read_current_schema(const Json& json, TableMetadata& table) {
   } else {
     fail(ErrorKind::Corrupt, "'schemas' is missing");
   }
+  check_listed(table.schemas, table.current_schema_id, "current-schema-id");
 }
 
 void read_specs(const Json& json, TableMetadata& table) {
@@ -107,6 +115,7 @@ void read_specs(const Json& json, TableMetadata& table) {
       table.last_partition_id = std::max(table.last_partition_id, field.field_id);
     }
   }
+  check_listed(table.specs, table.default_spec_id, "default-spec-id");
 }
 
 void read_sort_orders(const Json& json, TableMetadata& table) {
@@ -119,6 +128,7 @@ void read_sort_orders(const Json& json, TableMetadata& table) {
       !std::ranges::contains(table.sort_orders, 0, &SortOrder::id)) {
     table.sort_orders.emplace_back();
   }
+  check_listed(table.sort_orders, table.default_sort_order_id, "default-sort-order-id");
 }
 
 void read_refs(const Json& json, TableMetadata& table) {
@@ -132,6 +142,14 @@ void read_refs(const Json& json, TableMetadata& table) {
     fail(ErrorKind::Corrupt, "'current-snapshot-id' is {}, but the main branch is at {}", current,
          main->second.snapshot_id);
   }
+}
+
+// Early writers of version 3 left it out, and gave no row an id.
+int64_t read_next_row_id(const Json& json, const TableMetadata& table) {
+  const bool has_row_ids = std::ranges::any_of(table.snapshots, [](const SnapshotPtr& snapshot) {
+    return snapshot->first_row_id.has_value();
+  });
+  return has_row_ids || json.find("next-row-id") != nullptr ? json["next-row-id"].int64() : 0;
 }
 
 void check_snapshots(const TableMetadata& table) {
@@ -156,13 +174,6 @@ void check_snapshots(const TableMetadata& table) {
   }
 }
 
-template <typename Item>
-void check_listed(const std::vector<Item>& items, int32_t id, std::string_view member) {
-  if (std::ranges::count(items, id, &Item::id) != 1) {
-    fail(ErrorKind::Corrupt, "'{}' is {}, which is not defined exactly once", member, id);
-  }
-}
-
 void read_table(JsonStream& stream, TableMetadata& table) {
   const Json json = read_long_lists(stream, table);
   table.format_version = read_format_version(json["format-version"]);
@@ -171,7 +182,7 @@ void read_table(JsonStream& stream, TableMetadata& table) {
   }
   table.location = json["location"].text();
   if (table.format_version > 1) table.last_sequence_number = json["last-sequence-number"].int64();
-  if (table.format_version > 2) table.next_row_id = json["next-row-id"].int64();
+  if (table.format_version > 2) table.next_row_id = read_next_row_id(json, table);
   table.last_updated_ms = json["last-updated-ms"].int64();
   read_current_schema(json, table);
   read_specs(json, table);
@@ -205,10 +216,6 @@ void read_table(JsonStream& stream, TableMetadata& table) {
                                               "statistics",
                                               "partition-statistics",
                                               "encryption-keys"});
-
-  check_listed(table.schemas, table.current_schema_id, "current-schema-id");
-  check_listed(table.specs, table.default_spec_id, "default-spec-id");
-  check_listed(table.sort_orders, table.default_sort_order_id, "default-sort-order-id");
   check_snapshots(table);
 }
 
