@@ -59,12 +59,13 @@ std::vector<std::string> log_previous_file(TableMetadata& next, const LoadedTabl
 std::string_view to_string(EntryKind kind) { return kind == EntryKind::View ? "view" : "table"; }
 
 Error no_such_entry(EntryKind kind, const Identifier& name) {
-  return {ErrorKind::NotFound, format_text("there is no {} {}", to_string(kind), to_string(name))};
+  return {ErrorKind::NotFound,
+          format_text("there is no {} '{}'", to_string(kind), to_string(name))};
 }
 
 Error name_taken(EntryKind by, const Identifier& name) {
   return {ErrorKind::AlreadyExists,
-          format_text("the {} {} already exists", to_string(by), to_string(name))};
+          format_text("the {} '{}' already exists", to_string(by), to_string(name))};
 }
 
 std::string folder_name(std::string_view name) {
@@ -137,7 +138,7 @@ std::vector<LoadedTable> PointerCatalog::commit(std::span<const TableCommit> com
   for (const TableCommit& commit : commits) {
     const std::string name = to_string(commit.table);
     if (!names.insert(commit.table).second) {
-      fail(ErrorKind::InvalidArgument, "a commit lists the table {} twice", name);
+      fail(ErrorKind::InvalidArgument, "a commit lists the table '{}' twice", name);
     }
     staged.push_back(with_context({.table = name}, [&] { return stage(commit); }));
     swaps.push_back(staged.back().swap);

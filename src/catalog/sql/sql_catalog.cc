@@ -90,7 +90,7 @@ class SqlCatalog::Transaction {
 
   void require_namespace(const Namespace& name) const {
     if (!has_namespace(name)) {
-      fail(ErrorKind::NotFound, "there is no namespace {}", to_dotted_name(name));
+      fail(ErrorKind::NotFound, "there is no namespace '{}'", to_dotted_name(name));
     }
   }
 
@@ -149,7 +149,7 @@ void SqlCatalog::create_namespace(const Namespace& name, const Properties& prope
   check_properties(properties);
   Transaction transaction(*this, Access::Create);
   if (transaction.has_namespace(name)) {
-    fail(ErrorKind::AlreadyExists, "the namespace {} already exists", to_dotted_name(name));
+    fail(ErrorKind::AlreadyExists, "the namespace '{}' already exists", to_dotted_name(name));
   }
   transaction.rows().set_properties(name, properties);
   transaction.commit();
@@ -161,7 +161,7 @@ void SqlCatalog::drop_namespace(const Namespace& name) {
   transaction.require_namespace(name);
   const auto refuse_unless_empty = [&](const auto& contents, std::string_view what) {
     if (contents.empty()) return;
-    fail(ErrorKind::NotEmpty, "the namespace {} is not empty: it holds {} {}{}",
+    fail(ErrorKind::NotEmpty, "the namespace '{}' is not empty: it holds {} {}{}",
          to_dotted_name(name), contents.size(), what, contents.size() == 1 ? "" : "s");
   };
   refuse_unless_empty(transaction.rows().list(name, EntryKind::Table), "table");
@@ -239,7 +239,7 @@ void SqlCatalog::drop_view(const Identifier& view) { drop(EntryKind::View, view)
 std::optional<Pointer> SqlCatalog::find_pointer(const Identifier& name) {
   std::optional<Pointer> pointer = Transaction(*this, Access::Read).rows().find(name);
   if (pointer && pointer->metadata_location.empty()) {
-    fail(ErrorKind::Corrupt, "the catalog has no metadata location for {}", to_string(name));
+    fail(ErrorKind::Corrupt, "the catalog has no metadata location for '{}'", to_string(name));
   }
   return pointer;
 }
@@ -261,7 +261,7 @@ void SqlCatalog::swap_pointers(std::span<const PointerSwap> swaps) {
       continue;
     }
     if (transaction.rows().find(swap.name).value_or(Pointer()).metadata_location != swap.from) {
-      fail(ErrorKind::Conflict, "another commit changed {} first", to_string(swap.name));
+      fail(ErrorKind::Conflict, "another commit changed '{}' first", to_string(swap.name));
     }
     if (swap.to != swap.from) transaction.rows().move_pointer(swap);
   }
