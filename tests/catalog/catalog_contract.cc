@@ -1,0 +1,277 @@
+#include "catalog/catalog_contract.h"
+
+#include <thread>
+
+#include "base/uuid.h"
+#include "io/location.h"
+#include "support/errors.h"
+#include "support/sample_metadata.h"
+
+namespace bergy::test {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+using testing::SizeIs;
+using testing::StartsWith;
+
+void CatalogFixture::start(const Properties& properties) {
+  options = {.properties = properties, .io = io};
+  catalog = connect();
+  catalog->create_namespace({"db"}, {});
+}
+
+TableCommit CatalogFixture::creation(const Identifier& name, const Properties& properties) {
+  const std::string uuid = random_uuid(*options.runtime.random);
+  TableDefinition definition = sample_definition(properties);
+  definition.location = catalog->default_location(name, uuid);
+  return {name, {require::Absent{}}, updates_to_create(definition, uuid)};
+}
+
+LoadedTable CatalogFixture::create(const Identifier& name, const Properties& properties) {
+  return commit(creation(name, properties));
+}
+
+TableCommit CatalogFixture::change(const Identifier& name, const TableUpdates& updates) {
+  return {name, requirements_for(load(name).get(), updates), updates};
+}
+
+TableCommit CatalogFixture::append(const Identifier& name, int64_t snapshot_id) {
+  return change(name, append_updates(*load(name), snapshot_id));
+}
+
+std::vector<std::string> CatalogFixture::metadata_files() {
+  std::vector<std::string> files;
+  io->list(absolute_location(folder.path()), [&](const FileInfo& file) {
+    if (file.location.ends_with(".metadata.json")) files.push_back(file.location);
+  });
+  std::ranges::sort(files);
+  return files;
+}
+
+namespace {
+
+const Properties kKeepOneOldFile = {{"write.metadata.previous-versions-max", "1"},
+                                    {"write.metadata.delete-after-commit.enabled", "true"}};
+
+ViewDefinition query(const std::string& sql) {
+  return {.schema = sample_definition().schema, .representations = {{.sql = sql, .dialect = "x"}}};
+}
+
+// Runs `work` once, just before the next `operation` on storage.
+void interrupt(FaultyFileIO& io, std::string_view operation, const std::function<void()>& work) {
+  io.before = [&io, operation, work](std::string_view called, const std::string&) {
+    if (called != operation) return;
+    io.before = nullptr;
+    work();
+  };
+}
+
+TEST_P(CatalogContract, NamespacesAreMatchedByWholeLevels) {
+  catalog->create_namespace({"axb", "c"}, {});
+  for (const char* name : {"a_b", "ax", "a%", "AXB"}) {
+    EXPECT_FALSE(catalog->namespace_exists({name})) << name;
+  }
+  EXPECT_TRUE(catalog->namespace_exists({"axb"}));
+  EXPECT_THAT(catalog->list_namespaces({}), ElementsAre(Namespace{"axb"}, Namespace{"db"}));
+  EXPECT_THAT(catalog->list_namespaces({"axb"}), ElementsAre(Namespace{"axb", "c"}));
+  EXPECT_THAT([&] { catalog->drop_namespace({"axb"}); }, Fails(ErrorKind::NotEmpty));
+  EXPECT_THAT([&] { catalog->create_namespace({"db"}, {}); }, Fails(ErrorKind::AlreadyExists));
+  EXPECT_THAT([&] { catalog->list_tables({"ax"}); }, Fails(ErrorKind::NotFound, "ax"));
+}
+
+TEST_P(CatalogContract, ANamespaceOutlivesItsProperties) {
+  catalog->create_namespace({"n"}, {{"a", "1"}, {"b", ""}});
+  catalog->update_namespace_properties({"n"}, {{"c", "'3'"}}, {"a"});
+  EXPECT_EQ(catalog->namespace_properties({"n"}), (Properties{{"b", ""}, {"c", "'3'"}}));
+  catalog->update_namespace_properties({"n"}, {}, {"b", "c"});
+  EXPECT_TRUE(catalog->namespace_exists({"n"}));
+  catalog->drop_namespace({"n"});
+  EXPECT_FALSE(catalog->namespace_exists({"n"}));
+}
+
+TEST_P(CatalogContract, ATableIsCreatedRenamedDroppedAndRegistered) {
+  const LoadedTable table = create("db.b");
+  create("db.a");
+  EXPECT_THAT([&] { create("db.a"); }, Fails(ErrorKind::AlreadyExists, "db.a"));
+  EXPECT_THAT([&] { create("none.a"); }, Fails(ErrorKind::NotFound, "none"));
+  EXPECT_THAT([&] { catalog->rename_table("db.b", "db.a"); }, Fails(ErrorKind::AlreadyExists));
+  EXPECT_THAT([&] { catalog->rename_table("db.b", "none.b"); }, Fails(ErrorKind::NotFound));
+  EXPECT_THAT([&] { catalog->drop_namespace({"db"}); }, Fails(ErrorKind::NotEmpty));
+
+  catalog->rename_table("db.b", "db.c");
+  EXPECT_THAT(catalog->list_tables({"db"}), ElementsAre(Identifier("db.a"), Identifier("db.c")));
+  catalog->drop_table("db.c");
+  EXPECT_FALSE(catalog->load_table("db.c"));
+  EXPECT_THAT([&] { catalog->drop_table("db.c"); }, Fails(ErrorKind::NotFound));
+  catalog->register_table("db.d", table.metadata_location);
+  EXPECT_EQ(load("db.d")->uuid, table.metadata->uuid);
+}
+
+TEST_P(CatalogContract, ATableCanBeBornWithASnapshot) {
+  TableCommit entry = creation("db.t");
+  entry.updates.append_range(append_updates(apply_updates(nullptr, entry.updates, 0), 1));
+  commit(entry);
+  EXPECT_EQ(load("db.t")->head()->id, 1);
+}
+
+TEST_P(CatalogContract, ALoadSeesWhatAnotherClientCommitted) {
+  create("db.t");
+  connect()->commit(std::vector{append("db.t", 1)});
+  EXPECT_EQ(catalog->load_table("db.t")->metadata->head()->id, 1);
+}
+
+TEST_P(CatalogContract, ACommitDoesNotReachATableThatWasCreatedAgain) {
+  create("db.t");
+  const TableCommit stale = append("db.t", 1);
+  catalog->drop_table("db.t");
+  EXPECT_THAT([&] { commit(stale); }, Fails(ErrorKind::NotFound));
+  create("db.t");
+  EXPECT_THAT([&] { commit(stale); }, Fails(ErrorKind::Conflict, "UUID"));
+}
+
+TEST_P(CatalogContract, EverySuccessAmongRacingClientsIsInTheHistory) {
+  create("db.t");
+  constexpr int kClients = 20;
+  std::vector<std::jthread> clients;
+  for (int64_t id = 1; id <= kClients; ++id) {
+    clients.emplace_back([this, id, client = id % 2 == 0 ? catalog : connect()] {
+      for (int attempt = 0; attempt < kClients; ++attempt) {
+        try {
+          const TableMetadataPtr base = client->load_table("db.t")->metadata;
+          const TableUpdates updates = append_updates(*base, id);
+          client->commit(
+              std::vector{TableCommit{"db.t", requirements_for(base.get(), updates), updates}});
+          return;
+        } catch (const Error& error) {
+          EXPECT_EQ(error.kind(), ErrorKind::Conflict) << error.what();
+        }
+      }
+    });
+  }
+  clients.clear();
+  const TableMetadataPtr table = load("db.t");
+  EXPECT_THAT(table->ancestors(table->head()), SizeIs(kClients));
+  EXPECT_THAT(metadata_files(), SizeIs(kClients + 1));
+}
+
+TEST_P(CatalogContract, SeveralTablesCommitTogetherAndOnesOnlyReadGetNoFile) {
+  create("db.z");
+  const LoadedTable read = create("db.r");
+  const auto results =
+      catalog->commit(std::vector{append("db.z", 1), change("db.r", {}), creation("db.a")});
+  EXPECT_EQ(results[0].metadata->head()->id, 1);
+  EXPECT_EQ(results[1].metadata_location, read.metadata_location);
+  EXPECT_EQ(load("db.a")->uuid, results[2].metadata->uuid);
+  EXPECT_THAT([&] { catalog->commit(std::vector{append("db.z", 2), append("db.z", 3)}); },
+              Fails(ErrorKind::InvalidArgument, "twice"));
+}
+
+TEST_P(CatalogContract, ViewsAndTablesShareNamesButNotOperations) {
+  create("db.t");
+  catalog->define_view("db.v", query("SELECT 1"), false);
+  catalog->define_view("db.v", query("SELECT 2"), true);
+  EXPECT_EQ(connect()->load_view("db.v")->version().representations[0].sql, "SELECT 2");
+  EXPECT_THAT([&] { catalog->define_view("db.v", query("x"), false); },
+              Fails(ErrorKind::AlreadyExists));
+  EXPECT_THAT([&] { catalog->define_view("db.t", query("x"), true); },
+              Fails(ErrorKind::AlreadyExists));
+  EXPECT_THAT([&] { create("db.v"); }, Fails(ErrorKind::AlreadyExists, "view"));
+  EXPECT_THAT([&] { catalog->drop_table("db.v"); }, Fails(ErrorKind::NotFound));
+  EXPECT_FALSE(catalog->load_table("db.v"));
+  EXPECT_FALSE(catalog->load_view("db.t"));
+
+  catalog->rename_view("db.v", "db.w");
+  EXPECT_THAT(catalog->list_views({"db"}), ElementsAre(Identifier("db.w")));
+  EXPECT_THAT(catalog->list_tables({"db"}), ElementsAre(Identifier("db.t")));
+  catalog->drop_view("db.w");
+  EXPECT_THAT(catalog->list_views({"db"}), IsEmpty());
+}
+
+TEST_P(CatalogContract, OddNamesStayInsideTheWarehouse) {
+  const std::string root = absolute_location(folder / "warehouse") + "/";
+  catalog->create_namespace({"/a b"}, {});
+  for (const std::string& name : std::vector<std::string>{"..", "../../x", "/abs", "a'; --",
+                                                          "é#?%2F", std::string(250, 'n')}) {
+    const Identifier table({"/a b"}, name);
+    const std::string location = create(table).metadata->location;
+    ASSERT_THAT(location, StartsWith(root));
+    EXPECT_THAT(location.substr(root.size()), testing::MatchesRegex("[a-z_]+/[-a-zA-Z0-9_]+"));
+    EXPECT_EQ(load(table)->location, location);
+  }
+}
+
+TEST_P(PointerContract, LosingTheSwapMovesNoPointerAndRemovesOnlyItsOwnFiles) {
+  create("db.a", kKeepOneOldFile);
+  create("db.b");
+  commit(append("db.a", 1));
+  for (const bool only_read : {false, true}) {
+    const std::vector ours = {append("db.a", 2),
+                              only_read ? change("db.b", {}) : append("db.b", 2)};
+    std::vector<std::string> expected = metadata_files();
+    interrupt(*io, "create", [&] {
+      expected.push_back(commit(append("db.b", only_read ? 8 : 9)).metadata_location);
+    });
+    EXPECT_THAT([&] { catalog->commit(ours); }, Fails(ErrorKind::Conflict, "db.b"));
+    EXPECT_EQ(load("db.a")->head()->id, 1);
+    EXPECT_THAT(metadata_files(), testing::UnorderedElementsAreArray(expected));
+  }
+}
+
+TEST_P(PointerContract, AFailedWriteChangesNothing) {
+  create("db.t");
+  interrupt(*io, "close", [] { fail(ErrorKind::Io, "the disk is full"); });
+  EXPECT_THAT([&] { commit(append("db.t", 1)); }, Fails(ErrorKind::Io));
+  EXPECT_FALSE(load("db.t")->head());
+  EXPECT_THAT(metadata_files(), SizeIs(1));
+}
+
+TEST_P(PointerContract, OldFilesLeaveTheLogAndStorageAndAFailureThereIsNoFailure) {
+  create("db.t", kKeepOneOldFile);
+  const LoadedTable previous = commit(append("db.t", 1));
+  const LoadedTable current = commit(append("db.t", 2));
+  EXPECT_THAT(metadata_files(), ElementsAre(previous.metadata_location, current.metadata_location));
+  EXPECT_THAT(load("db.t")->metadata_log,
+              ElementsAre(MetadataLogEntry{previous.metadata->last_updated_ms,
+                                           previous.metadata_location}));
+  interrupt(*io, "remove", [] { throw std::bad_alloc(); });
+  EXPECT_EQ(commit(append("db.t", 3)).metadata->head()->id, 3);
+}
+
+TEST_P(PointerContract, ALoadOutrunByDeletionFollowsThePointerAgain) {
+  create("db.t", kKeepOneOldFile);
+  interrupt(*io, "open", [&] {
+    for (const int64_t id : {1, 2}) commit(append("db.t", id));
+  });
+  EXPECT_EQ(load("db.t")->head()->id, 2);
+  io->remove(metadata_files());
+  EXPECT_THAT([&] { load("db.t"); }, Fails(ErrorKind::NotFound, ".metadata.json"));
+}
+
+TEST_P(PointerContract, MetadataGoesWhereAndHowTheTableSays) {
+  create("db.t", {{"write.metadata.path", folder / "elsewhere/"},
+                  {"write.metadata.compression-codec", "gzip"}});
+  const std::string file = commit(append("db.t", 1)).metadata_location;
+  EXPECT_THAT(file, StartsWith(folder / "elsewhere/00001-"));
+  EXPECT_THAT(file, testing::EndsWith(".gz.metadata.json"));
+  EXPECT_THAT(read_file(file), StartsWith("\x1f\x8b"));
+  EXPECT_EQ(load("db.t")->head()->id, 1);
+}
+
+TEST_P(PointerContract, AnUnchangedTableIsNotReadAgain) {
+  const LoadedTable created = create("db.t");
+  EXPECT_EQ(catalog->load_table("db.t")->metadata, created.metadata);
+  EXPECT_THAT(io->locations("open"), IsEmpty());
+}
+
+TEST_P(PointerContract, AnExpiryDoesNotTakeATagThatWasMadeMeanwhile) {
+  create("db.t");
+  for (const int64_t id : {1, 2}) commit(append("db.t", id));
+  const TableCommit expiry = change("db.t", {update::RemoveSnapshots{{1}}});
+  commit(change("db.t", {update::SetRef{"keep", {1, RefKind::Tag}}}));
+  EXPECT_THAT([&] { commit(expiry); }, Fails(ErrorKind::Conflict, "'keep'"));
+  commit(change("db.t", {update::RemoveRef{"keep"}, update::RemoveSnapshots{{1}}}));
+  EXPECT_THAT(load("db.t")->snapshots, SizeIs(1));
+}
+
+}  // namespace
+}  // namespace bergy::test
