@@ -60,8 +60,15 @@ class FileProjection {
 };
 using FileProjectionPtr = std::shared_ptr<const FileProjection>;
 
-// Turns a split whose batches hold the projection's leaves, inside their ancestors, into one of the
-// wanted columns. Without leaves, `stored.next` is never called.
-Split project_split(FileProjectionPtr projection, Split stored);
+// The stored columns that hold the projection's leaves, with no other fields inside them.
+struct StoredBatch {
+  int64_t rows = 0;
+  std::vector<std::shared_ptr<arrow::ArrayData>> columns;
+};
+using NextStored = std::move_only_function<std::optional<StoredBatch>()>;
+
+// `split`, with a `next` that makes the wanted columns from what `read` gives. Without leaves,
+// `read` is never called.
+Split project_split(FileProjectionPtr projection, Split split, NextStored read);
 
 }  // namespace bergy

@@ -25,8 +25,8 @@ std::vector<Split> split_by_format(const FileRequestPtr& request) {
       file.path, file.size_bytes > 0 ? std::optional(file.size_bytes) : std::nullopt);
   switch (file.format) {
     case FileFormat::Parquet: return split_parquet(std::move(input), request);
-    case FileFormat::Orc:
-    case FileFormat::Avro:
+    case FileFormat::Orc: return split_orc(std::move(input), request);
+    case FileFormat::Avro: return split_avro(std::move(input), request);
     case FileFormat::Puffin: break;
   }
   fail(ErrorKind::Corrupt, "a {} file is listed as holding rows", to_string(file.format));
@@ -66,6 +66,12 @@ void check_row_count(const DataFile& file, int64_t rows_in_file) {
   if (rows_in_file == file.record_count) return;
   fail(ErrorKind::Corrupt, "the file holds {} rows, but its manifest entry says {}", rows_in_file,
        file.record_count);
+}
+
+int64_t advance_rows(int64_t& rows, int64_t part_rows) {
+  if (part_rows < 0 || part_rows > INT64_MAX - rows)
+    fail(ErrorKind::Corrupt, "a part of the file claims {} rows", part_rows);
+  return std::exchange(rows, rows + part_rows);
 }
 
 void refuse_encrypted() {

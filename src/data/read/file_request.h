@@ -62,6 +62,8 @@ std::vector<Split> split_avro(std::unique_ptr<InputFile> input, const FileReques
 
 // For those to call.
 void check_row_count(const DataFile& file, int64_t rows_in_file);
+// Adds a part of a file to the `rows` before it, and returns its first position.
+int64_t advance_rows(int64_t& rows, int64_t part_rows);
 [[noreturn]] void refuse_encrypted();
 // How many rows, out of `rows` that take `bytes`, make a batch that suits the memory budget.
 int64_t rows_per_batch(const FileRequest& request, int64_t rows, int64_t bytes);

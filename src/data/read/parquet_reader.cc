@@ -67,10 +67,10 @@ class RowGroupReader {
   RowGroupReader(std::shared_ptr<const ParquetFile> file, int row_group, RowGroupSize size)
       : file_(std::move(file)), row_group_(row_group), size_(size) {}
 
-  Batch operator()() {
+  std::optional<StoredBatch> operator()() {
     return unwrapping_errors([&] {
       if (!reader_) open();
-      return groups_.size() == 1 ? read(0) : read_side_by_side();
+      return read();
     });
   }
 
@@ -103,24 +103,22 @@ class RowGroupReader {
     unsent_.resize(groups_.size());
   }
 
-  Batch read(size_t group) { return value_or_throw(groups_[group]->Next(), ErrorKind::Corrupt); }
-
   // Arrow cuts a batch short where strings overflow an array, so the groups' lengths may differ.
-  Batch read_side_by_side() {
+  std::optional<StoredBatch> read() {
     parallel_for(file_->projection->request().table.runtime, groups_.size(), [&](size_t group) {
-      if (!unsent_[group] || unsent_[group]->num_rows() == 0) unsent_[group] = read(group);
+      if (!unsent_[group])
+        unsent_[group] = value_or_throw(groups_[group]->Next(), ErrorKind::Corrupt);
     });
-    if (std::ranges::contains(unsent_, nullptr)) return nullptr;
+    if (std::ranges::contains(unsent_, nullptr)) return std::nullopt;
     const int64_t rows = std::ranges::min(unsent_, {}, &arrow::RecordBatch::num_rows)->num_rows();
-    arrow::FieldVector fields;
+
     arrow::ArrayDataVector columns;
     for (Batch& batch : unsent_) {
-      fields.append_range(batch->schema()->fields());
-      columns.append_range(
-          (batch->num_rows() == rows ? batch : batch->Slice(0, rows))->column_data());
-      batch = batch->Slice(rows);
+      const bool whole = batch->num_rows() == rows;
+      columns.append_range((whole ? batch : batch->Slice(0, rows))->column_data());
+      batch = whole ? nullptr : batch->Slice(rows);
     }
-    return arrow::RecordBatch::Make(arrow::schema(std::move(fields)), rows, std::move(columns));
+    return StoredBatch{rows, std::move(columns)};
   }
 
   std::shared_ptr<const ParquetFile> file_;
@@ -157,8 +155,7 @@ arrow::TimeUnit::type int96_unit(const ParquetFile& file) {
     if (leaf->wanted == nullptr ||
         file.metadata->schema()->Column(leaf->leaf)->physical_type() != parquet::Type::INT96)
       continue;
-    const TypeKind kind = leaf->wanted->kind;
-    (kind == TypeKind::TimestampNs || kind == TypeKind::TimestampTzNs ? nanos : micros) = true;
+    (leaf->is_wanted_in_nanos() ? nanos : micros) = true;
   }
   if (nanos && micros) {
     throw Error(ErrorKind::Unsupported, "INT96 columns cannot be read in two units at once",
@@ -197,10 +194,7 @@ std::vector<Split> split_row_groups(std::unique_ptr<InputFile> input,
   int64_t rows = 0;
   for (int group = 0; group < file->metadata->num_row_groups(); ++group) {
     const RowGroupSize size = measure(*file, group);
-    const int64_t first_row = rows;
-    if (size.rows < 0 || __builtin_add_overflow(rows, size.rows, &rows)) {
-      fail(ErrorKind::Corrupt, "a row group has {} rows", size.rows);
-    }
+    const int64_t first_row = advance_rows(rows, size.rows);
     if (size.rows == 0) continue;
     if (filtered && !row_group_might_match(*footer, group, request->pruning->filter, *filtered))
       continue;
@@ -208,8 +202,8 @@ std::vector<Split> split_row_groups(std::unique_ptr<InputFile> input,
     const int64_t working_bytes = must_stream(*file, size)
                                       ? std::min(streamed_bytes, size.compressed_bytes)
                                       : size.compressed_bytes;
-    splits.push_back(project_split(file->projection, {first_row, size.rows, working_bytes,
-                                                      RowGroupReader(file, group, size)}));
+    splits.push_back(project_split(file->projection, {first_row, size.rows, working_bytes},
+                                   RowGroupReader(file, group, size)));
   }
   check_row_count(request->file, rows);
 

@@ -20,29 +20,28 @@ ArrayDataPtr to_longs(std::vector<int64_t> values) {
 
 class SplitProjector {
  public:
-  SplitProjector(FileProjectionPtr projection, Split stored)
+  SplitProjector(FileProjectionPtr projection, const Split& split, NextStored read)
       : projection_(std::move(projection)),
-        stored_(std::move(stored)),
-        position_(stored_.first_row) {}
+        read_(std::move(read)),
+        position_(split.first_row),
+        rows_left_(split.rows) {}
 
   Batch operator()() {
-    const int64_t rows_left = stored_.first_row + stored_.rows - position_;
-    int64_t rows = std::min(rows_left, projection_->request().batch_rows);
-    arrow::ArrayDataVector read;
+    std::optional<StoredBatch> read;
     if (!projection_->leaves().empty()) {
-      const Batch batch = stored_.next();
-      rows = batch ? batch->num_rows() : 0;
-      if (batch) read = batch->column_data();
-      if (batch ? rows > rows_left : rows_left > 0) {
-        fail(ErrorKind::Corrupt,
-             "the {} rows from position {} on are not the number that the file holds there",
-             stored_.rows, stored_.first_row);
-      }
+      read = read_();
+    } else if (rows_left_ > 0) {
+      read = {std::min(rows_left_, projection_->request().batch_rows)};
     }
-    if (rows <= 0 && read.empty()) return nullptr;
-    arrow::ArrayDataVector columns = make_all(projection_->sources(), read, rows);
-    position_ += rows;
-    return arrow::RecordBatch::Make(projection_->wanted().arrow, rows, std::move(columns));
+    if (read ? read->rows > rows_left_ : rows_left_ > 0) {
+      fail(ErrorKind::Corrupt, "the rows from position {} on are not as many as the footer says",
+           position_);
+    }
+    if (!read) return nullptr;
+    arrow::ArrayDataVector columns = make_all(projection_->sources(), read->columns, read->rows);
+    position_ += read->rows;
+    rows_left_ -= read->rows;
+    return arrow::RecordBatch::Make(projection_->wanted().arrow, read->rows, std::move(columns));
   }
 
  private:
@@ -95,6 +94,11 @@ class SplitProjector {
     ArrayDataPtr map = retype(*read, source.type);
     map->child_data = {
         with_children(items, source.type->field(0)->type(), items.offset + items.length)};
+    // Arrow would abort on it.
+    if (map->child_data[0]->GetNullCount() > 0 ||
+        map->child_data[0]->child_data[0]->GetNullCount() > 0) {
+      fail(ErrorKind::Corrupt, "a map has a null key");
+    }
     return map;
   }
 
@@ -119,16 +123,16 @@ class SplitProjector {
   }
 
   FileProjectionPtr projection_;
-  Split stored_;
+  NextStored read_;
   int64_t position_;
+  int64_t rows_left_;
   std::unordered_map<const FieldSource*, ArrayDataPtr> constants_;  // Shared by the batches.
 };
 
 }  // namespace
 
-Split project_split(FileProjectionPtr projection, Split stored) {
-  Split split{stored.first_row, stored.rows, stored.working_bytes};
-  split.next = SplitProjector(std::move(projection), std::move(stored));
+Split project_split(FileProjectionPtr projection, Split split, NextStored read) {
+  split.next = SplitProjector(std::move(projection), split, std::move(read));
   return split;
 }
 

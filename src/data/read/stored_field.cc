@@ -55,6 +55,11 @@ bool StoredField::has_leaves() const {
   return leaf >= 0 || std::ranges::any_of(children, &StoredField::has_leaves);
 }
 
+bool StoredField::is_wanted_in_nanos() const {
+  return wanted != nullptr &&
+         (wanted->kind == TypeKind::TimestampNs || wanted->kind == TypeKind::TimestampTzNs);
+}
+
 void StoredField::select_all() {
   selected = has_leaves();
   for (StoredField& child : children) child.select_all();

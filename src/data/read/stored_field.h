@@ -26,6 +26,7 @@ struct StoredField {
 
   bool has_ids() const;
   bool has_leaves() const;
+  bool is_wanted_in_nanos() const;
 
   void select_all();
   // Selects the least that shows which rows are null, unless something under it already does.
