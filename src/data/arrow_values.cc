@@ -159,7 +159,8 @@ std::shared_ptr<arrow::Array> make_constant_array(const Type& type, const Value&
     return arrow::MakeArray(build(type, Slots(length, &value), false));
   }
   const ArrayDataPtr one = build(type, {&value}, false);
-  const auto arrow_type = std::exchange(one->type, storage_of(one->type));
+  const auto arrow_type = one->type;
+  one->type = storage_of(arrow_type);
   const auto scalar = value_or_throw(arrow::MakeArray(one)->GetScalar(0));
   const ArrayDataPtr all =
       value_or_throw(arrow::MakeArrayFromScalar(*scalar, length))->data()->Copy();
