@@ -1,6 +1,7 @@
 #pragma once
 
-#include <string_view>
+#include <cstdint>
+#include <vector>
 
 #include "format/json_reader.h"
 #include "format/json_writer.h"
@@ -24,6 +25,8 @@ void write_spec(JsonWriter& out, const PartitionSpec& spec);
 SortOrder read_sort_order(const Json& json);
 void write_sort_order(JsonWriter& out, const SortOrder& order);
 
+// An id that was written as unsigned is read as the long with the same bits.
+int64_t read_snapshot_id(const Json& json);
 Snapshot read_snapshot(JsonStream& stream);
 void write_snapshot(JsonWriter& out, const Snapshot& snapshot);
 

@@ -21,7 +21,8 @@ int read_format_version(const Json& json) {
 }
 
 SnapshotLogEntry read_snapshot_log_entry(const Json& json) {
-  return {.timestamp_ms = json["timestamp-ms"].int64(), .snapshot_id = json["snapshot-id"].int64()};
+  return {.timestamp_ms = json["timestamp-ms"].int64(),
+          .snapshot_id = read_snapshot_id(json["snapshot-id"])};
 }
 
 void write_snapshot_log_entry(JsonWriter& out, const SnapshotLogEntry& entry) {
@@ -135,7 +136,8 @@ void read_refs(const Json& json, TableMetadata& table) {
   if (const Json* refs = json.find("refs")) {
     for (const Json& ref : refs->members()) table.refs.emplace(ref.name, read_ref(ref));
   }
-  const int64_t current = json.optional("current-snapshot-id", &Json::int64).value_or(kNoSnapshot);
+  const int64_t current =
+      json.optional("current-snapshot-id", read_snapshot_id).value_or(kNoSnapshot);
   if (current != kNoSnapshot) table.refs.emplace(kMainBranch, SnapshotRef{.snapshot_id = current});
   const auto main = table.refs.find(kMainBranch);
   if (main != table.refs.end() && main->second.snapshot_id != current) {

@@ -1,3 +1,5 @@
+#include <charconv>
+
 #include "base/error.h"
 #include "format/json_parts.h"
 
@@ -49,7 +51,7 @@ struct Seen {
 
 void read_snapshot_member(const Json& json, Snapshot& snapshot, Seen& seen) {
   if (json.name == "snapshot-id") {
-    snapshot.id = json.int64();
+    snapshot.id = read_snapshot_id(json);
     seen.id = true;
   } else if (json.name == "timestamp-ms") {
     snapshot.timestamp_ms = json.int64();
@@ -62,7 +64,7 @@ void read_snapshot_member(const Json& json, Snapshot& snapshot, Seen& seen) {
     snapshot.manifests = json.map(&Json::text);
     seen.manifests = true;
   } else if (json.name == "parent-snapshot-id") {
-    snapshot.parent_id = json.int64();
+    snapshot.parent_id = read_snapshot_id(json);
   } else if (json.name == "sequence-number") {
     snapshot.sequence_number = json.int64();
   } else if (json.name == "schema-id") {
@@ -80,7 +82,7 @@ void read_snapshot_member(const Json& json, Snapshot& snapshot, Seen& seen) {
 
 StatisticsBlob read_blob(const Json& json) {
   return {.type = json["type"].text(),
-          .snapshot_id = json["snapshot-id"].int64(),
+          .snapshot_id = read_snapshot_id(json["snapshot-id"]),
           .sequence_number = json["sequence-number"].int64(),
           .fields = json["fields"].map(&Json::int32),
           .properties = json.optional_properties("properties")};
@@ -97,6 +99,14 @@ void write_blob(JsonWriter& out, const StatisticsBlob& blob) {
 }
 
 }  // namespace
+
+int64_t read_snapshot_id(const Json& json) {
+  uint64_t id = 0;
+  const auto [end, error] = std::from_chars(json.token.begin(), json.token.end(), id);
+  const bool is_unsigned =
+      json.kind == Json::Kind::Number && error == std::errc() && end == json.token.end();
+  return is_unsigned ? static_cast<int64_t>(id) : json.int64();
+}
 
 Snapshot read_snapshot(JsonStream& stream) {
   Snapshot snapshot;
@@ -142,7 +152,7 @@ SnapshotRef read_ref(const Json& json) {
   const std::string type = to_lower(json["type"].view());
   if (type != "branch" && type != "tag") json["type"].refuse("branch or tag");
   return {
-      .snapshot_id = json["snapshot-id"].int64(),
+      .snapshot_id = read_snapshot_id(json["snapshot-id"]),
       .kind = type == "tag" ? RefKind::Tag : RefKind::Branch,
       .retention = {.max_ref_age_ms = json.optional("max-ref-age-ms", &Json::int64),
                     .min_snapshots_to_keep = json.optional("min-snapshots-to-keep", &Json::int32),
@@ -161,7 +171,7 @@ void write_ref(JsonWriter& out, const SnapshotRef& ref) {
 
 StatisticsFile read_statistics(const Json& json) {
   return {
-      .snapshot_id = json["snapshot-id"].int64(),
+      .snapshot_id = read_snapshot_id(json["snapshot-id"]),
       .path = json["statistics-path"].text(),
       .size_bytes = json["file-size-in-bytes"].int64(),
       .footer_size_bytes = json["file-footer-size-in-bytes"].int64(),
@@ -182,7 +192,7 @@ void write_statistics(JsonWriter& out, const StatisticsFile& file) {
 }
 
 PartitionStatisticsFile read_partition_statistics(const Json& json) {
-  return {.snapshot_id = json["snapshot-id"].int64(),
+  return {.snapshot_id = read_snapshot_id(json["snapshot-id"]),
           .path = json["statistics-path"].text(),
           .size_bytes = json["file-size-in-bytes"].int64(),
           .unknown_fields =
