@@ -20,11 +20,11 @@ Decoder::Varint Decoder::read_wide_varint(const char* next, const char* end) {
   for (int shift = 0; shift < 64; shift += 7) {
     if (next == end) corrupt("a value runs past the end of the data");
     const auto byte = static_cast<uint8_t>(*next++);
-    if (shift == 63 && byte > 1) break;
+    // As in Java, what the tenth byte has beyond 64 bits is dropped.
     value |= static_cast<uint64_t>(byte & 0x7f) << shift;
     if (byte < 0x80) return {.value = value, .end = next};
   }
-  corrupt("a long has more than 64 bits");
+  corrupt("a long has more than ten bytes");
 }
 
 void Decoder::corrupt(const char* problem) {
