@@ -16,6 +16,7 @@ class Decoder {
   Decoder() = default;
   explicit Decoder(std::string_view bytes) : next_(bytes.data()), end_(next_ + bytes.size()) {}
 
+  const char* position() const { return next_; }
   size_t remaining() const { return end_ - next_; }
   std::string_view rest() const { return {next_, remaining()}; }
 
@@ -113,10 +114,17 @@ class Decoder {
     constexpr size_t kLongestShortPair = 2 + 63;
     for (; count != 0; --count) {
       // Usually the key and the length take a byte each, and the length is not negative.
-      if (remaining() >= kLongestShortPair && (load<uint16_t>(next_) & 0x8180) == 0) [[likely]] {
-        next_ += 2 + (static_cast<uint8_t>(next_[1]) >> 1);
+      const uint16_t head =
+          remaining() >= kLongestShortPair ? load<uint16_t>(next_) & 0xff80 : 0x80;
+      // Naming the widths of numbers lets the processor predict them and run ahead of the loads.
+      if (head == 8 << 9) {
+        next_ += 2 + 8;
+      } else if (head == 4 << 9) {
+        next_ += 2 + 4;
+      } else if ((head & 0x8180) == 0) {
+        next_ += 2 + (head >> 9);
       } else {
-        read_long();
+        skip_varints(1);
         read_bytes();
       }
     }

@@ -100,7 +100,10 @@ EntryDecoder::EntryDecoder(const TableMetadata& table, const ManifestFile& manif
       bounds_of_([this](const Filter::Test& test) { return bounds_of(test); }),
       metrics_for_(selection.metrics_for),
       partition_(spec_.fields.size()) {
-  if (metrics_for_) std::ranges::sort(*metrics_for_);
+  if (metrics_for_) {
+    std::ranges::sort(*metrics_for_);
+    metrics_for_->erase(std::ranges::unique(*metrics_for_).begin(), metrics_for_->end());
+  }
   if (manifest.content == ManifestContent::Data) next_row_id_ = manifest.first_row_id;
   bind_partition(layout.node(kPartition));
 }
@@ -214,8 +217,24 @@ void EntryDecoder::inherit_sequence_numbers(ManifestEntry& entry) const {
   }
 }
 
+std::vector<ColumnMetrics> EntryDecoder::look_up_metrics(std::span<const int32_t> ids) const {
+  std::vector<ColumnMetrics> columns;
+  for (const int32_t id : ids) {
+    ColumnMetrics column{.field_id = id,
+                         .size_bytes = record_.find_count(kColumnSizes, id),
+                         .value_count = record_.find_count(kValueCounts, id),
+                         .null_count = record_.find_count(kNullCounts, id),
+                         .nan_count = record_.find_count(kNanCounts, id)};
+    column.lower_bound = record_.find_bound(kLowerBounds, id);
+    column.upper_bound = record_.find_bound(kUpperBounds, id);
+    if (column != ColumnMetrics{.field_id = id}) columns.push_back(std::move(column));
+  }
+  return columns;
+}
+
 std::vector<ColumnMetrics> EntryDecoder::decode_metrics() const {
-  if (metrics_for_ && metrics_for_->empty()) return {};
+  constexpr size_t kFewColumns = 4;
+  if (metrics_for_ && metrics_for_->size() <= kFewColumns) return look_up_metrics(*metrics_for_);
   MetricsBuilder columns;
   if (!metrics_for_ && record_.has(kValueCounts)) {
     constexpr size_t kWidestExpected = 4096;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,7 @@ class EntryDecoder {
   FileContent content() const;
   Bounds bounds_of(const Filter::Test& test) const;
   void inherit_sequence_numbers(ManifestEntry& entry) const;
+  std::vector<ColumnMetrics> look_up_metrics(std::span<const int32_t> ids) const;
   std::vector<ColumnMetrics> decode_metrics() const;
 
   const ManifestFile& manifest_;
@@ -42,7 +44,7 @@ class EntryDecoder {
   Type partition_type_;
   Filter partition_filter_;
   BoundsOf bounds_of_;
-  std::optional<std::vector<int32_t>> metrics_for_;  // Sorted.
+  std::optional<std::vector<int32_t>> metrics_for_;  // Sorted and distinct.
 
   // For each written partition field, its position in the spec.
   std::vector<std::optional<size_t>> partition_positions_;

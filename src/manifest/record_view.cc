@@ -115,7 +115,7 @@ std::shared_ptr<const RecordLayout> LayoutCache::get(std::string_view schema_jso
   using Shape = RecordLayout::Shape;
   Decoder decoder = source;
   const char** starts = starts_.data();
-  end_ = decoder.rest().data() + decoder.remaining();
+  end_ = decoder.position() + decoder.remaining();
   for (const RecordLayout::Step& step : layout_.steps_) {
     if (step.branches != 0) {
       const int64_t branch = decoder.read_long();
@@ -127,7 +127,7 @@ std::shared_ptr<const RecordLayout> LayoutCache::get(std::string_view schema_jso
         continue;
       }
     }
-    starts[step.slot] = decoder.rest().data();
+    starts[step.slot] = decoder.position();
     switch (step.shape) {
       case Shape::Nothing: break;
       case Shape::Varint: decoder.skip_varints(1); break;
@@ -165,43 +165,43 @@ void RecordView::for_each_record(avro::ContainerReader& file, const std::functio
   }
 }
 
-std::optional<int64_t> RecordView::find_count(int32_t id, int32_t column_id) const {
-  std::optional<int64_t> found;
-  if (has(id) && layout_.slots_[id].shape == RecordLayout::Shape::CountMap) {
-    Decoder decoder = get(id);
-    while (size_t count = decoder.read_item_count()) {
-      for (; count != 0; --count) {
-        if (decoder.read_long() == column_id) return decoder.read_long();
-        decoder.skip_varints(1);
-      }
-    }
-    return found;
+template <typename SkipEntries>
+const char* RecordView::find_plain(int32_t id, int32_t column_id, SkipEntries skip) const {
+  Decoder decoder = get(id);
+  size_t count = decoder.read_item_count();
+  uint32_t& rank = ranks_[((static_cast<uint32_t>(column_id) * 7) + id) % ranks_.size()];
+  if (rank < count) {
+    Decoder guess = decoder;
+    skip(guess, rank);
+    if (guess.read_long() == column_id) return guess.position();
   }
-  for_each_entry(id, [&](int32_t key, Decoder& decoder) {
-    const int64_t count = decoder.read_long();
-    if (key == column_id) found = count;
-  });
-  return found;
+  for (; count != 0; count = decoder.read_item_count()) {
+    for (size_t i = 0; i < count; ++i) {
+      if (Decoder entry = decoder; entry.read_long() == column_id) {
+        rank = static_cast<uint32_t>(i);
+        return entry.position();
+      }
+      skip(decoder, 1);
+    }
+  }
+  return nullptr;
 }
 
-std::optional<std::string_view> RecordView::find_bound(int32_t id, int32_t column_id) const {
-  std::optional<std::string_view> found;
-  if (has(id) && layout_.slots_[id].shape == RecordLayout::Shape::BoundMap) {
-    Decoder decoder = get(id);
-    while (size_t count = decoder.read_item_count()) {
-      for (; count != 0; --count) {
-        if (Decoder(decoder).read_long() == column_id) {
-          decoder.read_long();
-          return decoder.read_bytes();
-        }
-        decoder.skip_keyed_bytes(1);
-      }
-    }
-    return found;
+[[gnu::flatten]] const char* RecordView::find_entry(int32_t id, int32_t column_id) const {
+  if (!has(id)) return nullptr;
+  const RecordLayout::Shape shape = layout_.slots_[id].shape;
+  if (shape == RecordLayout::Shape::CountMap) {
+    return find_plain(id, column_id,
+                      [](Decoder& map, size_t count) { map.skip_varints(2 * count); });
   }
+  if (shape == RecordLayout::Shape::BoundMap) {
+    return find_plain(id, column_id,
+                      [](Decoder& map, size_t count) { map.skip_keyed_bytes(count); });
+  }
+  const char* found = nullptr;
   for_each_entry(id, [&](int32_t key, Decoder& decoder) {
-    const std::string_view bound = decoder.read_bytes();
-    if (key == column_id) found = bound;
+    if (key == column_id) found = decoder.position();
+    decoder.skip(map_value(id).non_null());
   });
   return found;
 }

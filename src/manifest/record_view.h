@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <map>
@@ -88,7 +89,7 @@ class RecordView {
   avro::Decoder get(int32_t id) const {
     if (!has(id)) [[unlikely]]
       missing(id);
-    return avro::Decoder(std::string_view(starts_[id], end_));
+    return at(starts_[id]);
   }
 
   int32_t get_int(int32_t id) const { return get(id).read_int(); }
@@ -109,8 +110,14 @@ class RecordView {
   }
 
   // In a map from column id to a long, or to bytes.
-  std::optional<int64_t> find_count(int32_t id, int32_t column_id) const;
-  std::optional<std::string_view> find_bound(int32_t id, int32_t column_id) const;
+  std::optional<int64_t> find_count(int32_t id, int32_t column_id) const {
+    const char* value = find_entry(id, column_id);
+    return value ? std::optional(at(value).read_long()) : std::nullopt;
+  }
+  std::optional<std::string_view> find_bound(int32_t id, int32_t column_id) const {
+    const char* value = find_entry(id, column_id);
+    return value ? std::optional(at(value).read_bytes()) : std::nullopt;
+  }
 
   // Calls `visit(decoder)` at each item of a list that is not null. It must read the item.
   template <typename Visit>
@@ -127,7 +134,7 @@ class RecordView {
   template <typename Visit>
   void for_each_entry(int32_t id, Visit&& visit) const {
     if (!has(id)) return;
-    const avro::Node& value = layout_.node(id)->members[0].type.non_null().members[1].type;
+    const avro::Node& value = map_value(id);
     for_each_item(id, [&](avro::Decoder& decoder) {
       const int32_t column_id = decoder.read_int();
       if (decoder.read_branch(value).kind != avro::Kind::Null) visit(column_id, decoder);
@@ -135,11 +142,22 @@ class RecordView {
   }
 
  private:
+  avro::Decoder at(const char* start) const { return avro::Decoder(std::string_view(start, end_)); }
   [[noreturn]] void missing(int32_t id) const;
+  const avro::Node& map_value(int32_t id) const {
+    return layout_.node(id)->members[0].type.non_null().members[1].type;
+  }
+  // Where the value that a map has for a column starts, or null.
+  const char* find_entry(int32_t id, int32_t column_id) const;
+  template <typename SkipEntries>
+  const char* find_plain(int32_t id, int32_t column_id, SkipEntries skip) const;
 
   const RecordLayout& layout_;
   std::vector<const char*> starts_;  // By field id.
   const char* end_ = nullptr;        // Of the block.
+  // Where in a map a column was last found, by a hash of the two. The files of one manifest tend to
+  // have the same columns, so a lookup first passes over that many entries without reading them.
+  mutable std::array<uint32_t, 256> ranks_{};
 };
 
 }  // namespace bergy
