@@ -102,12 +102,16 @@ ViewMetadata define_view(ViewMetadata base, const ViewDefinition& definition, in
   ViewVersion version{.timestamp_ms = now_ms,
                       .representations = merged_representations(base, definition),
                       .default_namespace = definition.default_namespace};
+  if (!is_new && version.representations == base.version().representations) {
+    version.default_catalog = base.version().default_catalog;
+  }
   version.schema_id = add_schema(base, definition.schema);
   const int32_t id = add_version(base, std::move(version));
   if (is_new || id != base.current_version_id) {
     base.current_version_id = id;
     base.version_log.push_back({.timestamp_ms = now_ms, .version_id = id});
   }
+  for (const std::string& key : definition.removed_properties) base.properties.erase(key);
   for (const auto& [key, value] : definition.properties) base.properties[key] = value;
   expire_versions(base);
   return base;

@@ -62,7 +62,9 @@ struct ViewDefinition {
   Schema schema;
   std::vector<ViewRepresentation> representations;
   Namespace default_namespace;
+  // A replaced view keeps the properties that these two do not name.
   Properties properties;
+  std::vector<std::string> removed_properties;
 };
 
 // `base` with `definition` as its current version. For a new view, `base` holds only a UUID and a
