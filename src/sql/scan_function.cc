@@ -1,0 +1,218 @@
+#include "sql/scan_function.h"
+
+#include <arrow/type.h>
+
+#include "data/arrow_types.h"
+#include "format/metadata_columns.h"
+#include "sql/engine_type.h"
+#include "sql/vector_fill.h"
+
+namespace bergy::sql {
+namespace {
+
+// One run of a scan, shared by DuckDB's threads.
+struct SharedStream {
+  std::mutex mutex;
+  BatchReader reader;
+  // For each column of a chunk, its place in the reader's batches, or -1 for c0.
+  std::vector<int> sources;
+};
+
+// The batch that one thread is handing over, a chunk at a time.
+struct ThreadPosition {
+  Batch batch;
+  int64_t row = 0;
+};
+
+template <typename T>
+void destroy(void* object) {
+  std::unique_ptr<T>(static_cast<T*>(object)).reset();
+}
+
+// No exception may cross DuckDB's C API.
+template <typename Info, typename Work>
+void guarded(void* registry, Info info, void (*set_error)(Info, const char*), const Work& work) {
+  auto& scans = *static_cast<ScanRegistry*>(registry);
+  try {
+    work(scans);
+  } catch (const Error& error) {
+    scans.record(error);
+    set_error(info, error.what());
+  } catch (const std::exception& error) {
+    scans.record(Error(ErrorKind::Internal, error.what()));
+    set_error(info, error.what());
+  }
+}
+
+void bind_scan(duckdb_bind_info info) {
+  guarded(duckdb_bind_get_extra_info(info), info, duckdb_bind_set_error, [&](ScanRegistry& scans) {
+    const Owned<duckdb_value, duckdb_destroy_value> id(duckdb_bind_get_parameter(info, 0));
+    const auto found = scans.scans().find(duckdb_get_int64(id.get()));
+    if (found == scans.scans().end()) {
+      fail(ErrorKind::InvalidArgument, "{} is not for use in queries", kScanFunction);
+    }
+    const TableScan& scan = *found->second;
+    duckdb_bind_add_result_column(info, "c0", logical_type(*arrow::boolean()).get());
+    for (int i = 0; i < scan.columns().num_fields(); ++i) {
+      duckdb_bind_add_result_column(info, format_text("c{}", i + 1).c_str(),
+                                    logical_type(*scan.columns().field(i)->type()).get());
+    }
+    const auto rows = scan.snapshot() ? scan.snapshot()->summary.count("total-records") : 0;
+    // The flag is inverted in DuckDB: false would also promise that there are no more rows.
+    if (rows > 0) duckdb_bind_set_cardinality(info, static_cast<idx_t>(*rows), true);
+    using Pointer = std::shared_ptr<TableScan>;
+    duckdb_bind_set_bind_data(info, std::make_unique<Pointer>(found->second).release(),
+                              destroy<Pointer>);
+  });
+}
+
+// Values are copied by their declared type, so a stream of another must not get through.
+int find_source(const arrow::Schema& batches, const arrow::Field& column) {
+  const int index = batches.GetFieldIndex(column.name());
+  if (index < 0 || !batches.field(index)->type()->Equals(*column.type())) {
+    fail(ErrorKind::Internal, "a scan did not give the column '{}' as declared", column.name());
+  }
+  return index;
+}
+
+void open_scan(duckdb_init_info info) {
+  guarded(duckdb_init_get_extra_info(info), info, duckdb_init_set_error, [&](ScanRegistry& scans) {
+    const TableScan& scan =
+        **static_cast<std::shared_ptr<TableScan>*>(duckdb_init_get_bind_data(info));
+    arrow::FieldVector wanted;
+    std::vector<std::string> select;
+    for (idx_t i = 0; i < duckdb_init_get_column_count(info); ++i) {
+      const idx_t number = duckdb_init_get_column_index(info, i);
+      const bool is_real = number >= 1 && number <= scan.columns().fields().size();
+      wanted.push_back(is_real ? scan.columns().fields()[number - 1] : nullptr);
+      if (is_real && !std::ranges::contains(select, wanted.back()->name())) {
+        select.push_back(wanted.back()->name());
+      }
+    }
+    auto stream = std::make_unique<SharedStream>();
+    stream->reader = scan.read(std::move(select));
+    for (const auto& column : wanted) {
+      stream->sources.push_back(column ? find_source(*stream->reader->schema(), *column) : -1);
+    }
+    duckdb_init_set_max_threads(info, static_cast<idx_t>(scans.threads()));
+    duckdb_init_set_init_data(info, stream.release(), destroy<SharedStream>);
+  });
+}
+
+void join_scan(duckdb_init_info info) {
+  guarded(duckdb_init_get_extra_info(info), info, duckdb_init_set_error, [&](ScanRegistry&) {
+    duckdb_init_set_init_data(info, std::make_unique<ThreadPosition>().release(),
+                              destroy<ThreadPosition>);
+  });
+}
+
+void fill_chunk(SharedStream& stream, ThreadPosition& position, duckdb_data_chunk chunk) {
+  while (!position.batch || position.row == position.batch->num_rows()) {
+    position = {};
+    const std::scoped_lock lock(stream.mutex);
+    position.batch = next_batch(*stream.reader);
+    if (!position.batch) return;
+  }
+  const int64_t count = std::min(position.batch->num_rows() - position.row,
+                                 static_cast<int64_t>(duckdb_vector_size()));
+  for (size_t i = 0; i < stream.sources.size(); ++i) {
+    duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, i);
+    if (stream.sources[i] < 0) {
+      fill_with_nulls(vector, count);
+    } else {
+      fill_vector(vector, *position.batch->column(stream.sources[i]), position.row, count);
+    }
+  }
+  position.row += count;
+  duckdb_data_chunk_set_size(chunk, static_cast<idx_t>(count));
+}
+
+void next_chunk(duckdb_function_info info, duckdb_data_chunk chunk) {
+  guarded(
+      duckdb_function_get_extra_info(info), info, duckdb_function_set_error, [&](ScanRegistry&) {
+        fill_chunk(*static_cast<SharedStream*>(duckdb_function_get_init_data(info)),
+                   *static_cast<ThreadPosition*>(duckdb_function_get_local_init_data(info)), chunk);
+      });
+}
+
+}  // namespace
+
+TableScan::TableScan(Table table, AsOf as_of, std::string metadata_table,
+                     const std::vector<std::string>& wanted_hidden_columns)
+    : table_(std::move(table)),
+      version_(table_.metadata()),
+      as_of_(std::move(as_of)),
+      metadata_table_(std::move(metadata_table)) {
+  if (is_metadata_table()) {
+    columns_ = read({})->schema();
+    return;
+  }
+  const Scan whole = scan({});
+  schema_ = whole.schema();
+  snapshot_ = whole.snapshot();
+  arrow::FieldVector fields = whole.arrow_schema()->fields();
+  for (const std::string& name : wanted_hidden_columns) {
+    const auto column = find_metadata_column(*version_, name);
+    if (!column || schema_.find(ColumnPath{name}) != nullptr) continue;
+    hidden_columns_.push_back(name);
+    fields.push_back(to_arrow(*column));
+  }
+  columns_ = arrow::schema(std::move(fields));
+}
+
+std::string TableScan::name() const {
+  return to_string(table_.name()) + (is_metadata_table() ? "." + metadata_table_ : "");
+}
+
+Scan TableScan::scan(std::vector<std::string> select) const {
+  Scan made = table_.scan(
+      {.where = hint_, .select = std::move(select), .as_of = as_of_, .where_is_hint = true});
+  if (table_.metadata() != version_) {
+    fail(ErrorKind::Internal, "the table '{}' moved on while a statement read it", name());
+  }
+  return made;
+}
+
+BatchReader TableScan::read(std::vector<std::string> select) const {
+  if (is_metadata_table()) return table_.inspect(metadata_table_, as_of_);
+  return select.empty() ? scan({}).read_without_columns() : scan(std::move(select)).read();
+}
+
+void ScanRegistry::install(duckdb_connection connection) {
+  const Owned<duckdb_table_function, duckdb_destroy_table_function> owned(
+      duckdb_create_table_function());
+  duckdb_table_function function = owned.get();
+  duckdb_table_function_set_name(function, std::string(kScanFunction).c_str());
+  duckdb_table_function_add_parameter(function, logical_type(*arrow::int64()).get());
+  duckdb_table_function_set_extra_info(function, this, nullptr);
+  duckdb_table_function_set_bind(function, bind_scan);
+  duckdb_table_function_set_init(function, open_scan);
+  duckdb_table_function_set_local_init(function, join_scan);
+  duckdb_table_function_set_function(function, next_chunk);
+  duckdb_table_function_supports_projection_pushdown(function, true);
+  if (duckdb_register_table_function(connection, function) != 0) {
+    fail(ErrorKind::Internal, "DuckDB refused the scan function");
+  }
+}
+
+int64_t ScanRegistry::add(std::shared_ptr<TableScan> scan) {
+  scans_.emplace(++last_id_, std::move(scan));
+  return last_id_;
+}
+
+void ScanRegistry::clear() {
+  scans_.clear();
+  take_failure();
+}
+
+void ScanRegistry::record(const Error& failure) {
+  const std::scoped_lock lock(failure_mutex_);
+  if (!failure_) failure_ = failure;
+}
+
+std::optional<Error> ScanRegistry::take_failure() {
+  const std::scoped_lock lock(failure_mutex_);
+  return std::exchange(failure_, std::nullopt);
+}
+
+}  // namespace bergy::sql

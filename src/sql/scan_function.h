@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "bergy/table.h"
+#include "data/arrow_status.h"
+#include "sql/duckdb_api.h"
+
+namespace bergy::sql {
+
+// DuckDB reads a table through `bergy_scan(id)`. Its columns are c1, c2 and so on, after a c0 that
+// is always null: DuckDB asks for the first column when it needs none, as for count(*).
+inline constexpr std::string_view kScanFunction = "bergy_scan";
+
+// One mention of a table, or of one of its metadata tables, in a statement.
+class TableScan {
+ public:
+  TableScan(Table table, AsOf as_of, std::string metadata_table,
+            const std::vector<std::string>& wanted_hidden_columns);
+
+  std::string name() const;
+  bool is_metadata_table() const { return !metadata_table_.empty(); }
+  // The table's own columns, then the hidden ones.
+  const arrow::Schema& columns() const { return *columns_; }
+  const std::vector<std::string>& hidden_columns() const { return hidden_columns_; }
+  // The columns that a hint may test: the table's own. None for a metadata table.
+  const Schema& schema() const { return schema_; }
+  const SnapshotPtr& snapshot() const { return snapshot_; }
+
+  // Every row that the statement needs matches the hint.
+  const Predicate& hint() const { return hint_; }
+  void set_hint(Predicate hint) { hint_ = std::move(hint); }
+
+  PlanSummary summary() const { return scan({}).summary(); }
+  // Rows with at least the given columns.
+  BatchReader read(std::vector<std::string> select) const;
+
+ private:
+  Scan scan(std::vector<std::string> select) const;
+
+  Table table_;
+  TableMetadataPtr version_;
+  AsOf as_of_;
+  std::string metadata_table_;
+  Schema schema_;
+  SnapshotPtr snapshot_;
+  std::shared_ptr<arrow::Schema> columns_;
+  std::vector<std::string> hidden_columns_;
+  Predicate hint_;
+};
+
+// The scans of the statement that is running.
+class ScanRegistry {
+ public:
+  using Scans = std::map<int64_t, std::shared_ptr<TableScan>>;
+
+  explicit ScanRegistry(int threads) : threads_(threads) {}
+
+  // Makes the scan function known to DuckDB. The registry must outlive the database.
+  void install(duckdb_connection connection);
+
+  // Ids are never used twice.
+  int64_t add(std::shared_ptr<TableScan> scan);
+  const Scans& scans() const { return scans_; }
+  void clear();
+
+  int threads() const { return threads_; }
+
+  // DuckDB carries only a failure's text, so the first one waits here.
+  void record(const Error& failure);
+  std::optional<Error> take_failure();
+
+ private:
+  int threads_;
+  int64_t last_id_ = 0;
+  Scans scans_;
+  std::mutex failure_mutex_;
+  std::optional<Error> failure_;
+};
+
+}  // namespace bergy::sql

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bergy/catalog.h"
+#include "sql/cursor.h"
+#include "sql/engine.h"
+
+namespace bergy::sql {
+
+// Keys of `Session::settings`.
+inline constexpr std::string_view kWapId = "spark.wap.id";
+inline constexpr std::string_view kWapBranch = "spark.wap.branch";
+inline constexpr std::string_view kMergeSchema = "spark.sql.iceberg.merge-schema";
+
+// What a name in a query stands for: a view, or a table or a part of one.
+struct Relation {
+  Identifier name;
+  ViewMetadataPtr view;
+  std::optional<Table> table;
+  std::string metadata_table;
+  std::string ref;  // From `branch_x` or `tag_x`.
+};
+
+struct WriteTarget {
+  Table table;
+  WriteOptions options;
+};
+
+// What lasts from one statement to the next, and the meaning of names.
+class Session {
+ public:
+  explicit Session(Catalog catalog);
+
+  Catalog& catalog() { return catalog_; }
+  // Started on first use.
+  Engine& engine();
+
+  const Namespace& current_namespace() const { return current_namespace_; }
+  void use(Namespace name) { current_namespace_ = std::move(name); }
+  Properties& settings() { return settings_; }
+
+  // A statement sees one version of each table; the next sees the latest.
+  void begin_statement() { tables_.clear(); }
+
+  // The catalog's name may come first. A bare name is in `context`, by default the current
+  // namespace.
+  Identifier identify(const std::vector<std::string>& parts, const Namespace& context);
+  Identifier identify(const Name& name) { return identify(name.parts, current_namespace_); }
+  Namespace identify_namespace(const Name& name);
+
+  std::optional<Relation> find_relation(const Name& name, const Namespace& context);
+  // Throws `NotFound` with the nearest name.
+  [[noreturn]] void fail_missing(const Name& name, const Namespace& context);
+  Relation relation(const Name& name);
+  Table table(const Name& name);
+
+  // The table, with the branch or the staging that its name and the settings ask for.
+  WriteTarget write_target(const Name& name);
+  // The branch of write-audit-publish if the table has it, else the current state.
+  AsOf default_state(const Table& table) const;
+
+  // Whether DuckDB has a temporary table or view of this name, which hides one of ours.
+  bool is_temporary(const Name& name);
+  void note_temporary_objects() { may_have_temporaries_ = true; }
+
+ private:
+  std::optional<Table> find_table(const Identifier& name);
+  std::optional<Table> find_parent_table(const Name& name, const Namespace& context);
+
+  Catalog catalog_;
+  Namespace current_namespace_;
+  Properties settings_;
+  std::map<Identifier, std::optional<Table>> tables_;
+  bool may_have_temporaries_ = false;
+  std::unique_ptr<Engine> engine_;
+};
+
+}  // namespace bergy::sql

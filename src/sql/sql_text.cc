@@ -1,0 +1,58 @@
+#include "sql/sql_text.h"
+
+#include <algorithm>
+
+namespace bergy::sql {
+namespace {
+
+std::string enclose(std::string_view text, char quote) {
+  std::string quoted(1, quote);
+  for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
+  return quoted + quote;
+}
+
+}  // namespace
+
+const SqlText::Origin* SqlText::origin(size_t offset) const {
+  const auto after = std::ranges::upper_bound(origins_, offset, {}, &Origin::offset);
+  return after == origins_.begin() ? nullptr : &*std::prev(after);
+}
+
+SqlText& SqlText::from(const Token& place, std::string column) {
+  origins_.push_back({.offset = text_.size(), .place = place, .column = std::move(column)});
+  return *this;
+}
+
+SqlText& SqlText::operator<<(std::string_view text) {
+  text_ += text;
+  return *this;
+}
+
+SqlText& SqlText::operator<<(const Token& token) {
+  text_ += token.gap;
+  from(token);
+  if (token.kind == TokenKind::QuotedName) return *this << quote_name(token.value());
+  // DuckDB would read X'00' as the text "x00".
+  if (token.kind == TokenKind::Bytes) return *this << " from_hex(" << token.text.substr(1) << ")";
+  return *this << token.text;
+}
+
+SqlText& SqlText::operator<<(const SqlText& other) {
+  for (Origin origin : other.origins_) {
+    origin.offset += text_.size();
+    origins_.push_back(std::move(origin));
+  }
+  return *this << other.text_;
+}
+
+std::string quote_name(std::string_view name) { return enclose(name, '"'); }
+
+std::string readable_name(std::string_view name) {
+  const Source source{.text = name};
+  const Token token = Tokenizer(source).next();
+  return token.kind == TokenKind::Word && token.text == name ? std::string(name) : quote_name(name);
+}
+
+std::string quote_string(std::string_view text) { return enclose(text, '\''); }
+
+}  // namespace bergy::sql
