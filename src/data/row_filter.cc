@@ -1,10 +1,10 @@
 #include "data/row_filter.h"
 
+#include <bit>
 #include <cstring>
 
 #include <arrow/api.h>
 #include <arrow/compute/api_vector.h>
-#include <arrow/util/bit_run_reader.h>
 #include <arrow/util/bitmap_ops.h>
 
 #include "base/overloaded.h"
@@ -155,6 +155,39 @@ Mask mask_of(const Filter& filter, const Schema& schema, const arrow::RecordBatc
                     filter.node);
 }
 
+std::vector<int64_t> rows_where(const arrow::BooleanArray& mask, int64_t count) {
+  std::vector<int64_t> rows(count);
+  int64_t* next = rows.data();
+  for (int64_t first = 0; first < mask.length(); first += 64) {
+    uint64_t word = 0;
+    arrow::internal::CopyBitmap(mask.values()->data(), mask.offset() + first,
+                                std::min<int64_t>(64, mask.length() - first),
+                                reinterpret_cast<uint8_t*>(&word), 0);
+    for (; word != 0; word &= word - 1) *next++ = first + std::countr_zero(word);
+  }
+  return rows;
+}
+
+// Several times quicker than Arrow's filter when the runs of kept rows are short.
+template <size_t Width>
+std::shared_ptr<arrow::ArrayData> gather(const arrow::ArrayData& column,
+                                         const std::vector<int64_t>& rows) {
+  const int64_t count = std::ssize(rows);
+  std::shared_ptr<arrow::Buffer> values = value_or_throw(arrow::AllocateBuffer(count * Width));
+  const uint8_t* from = column.GetValues<uint8_t>(1, column.offset * Width);
+  uint8_t* to = values->mutable_data();
+  for (const int64_t row : rows)
+    std::memcpy(std::exchange(to, to + Width), from + row * Width, Width);
+
+  std::shared_ptr<arrow::Buffer> validity;
+  if (column.GetNullCount() > 0) {
+    const uint8_t* valid = column.buffers[0]->data();
+    validity = arrow::Buffer::FromVector(mask_where(
+        count, [&](int64_t i) { return arrow::bit_util::GetBit(valid, column.offset + rows[i]); }));
+  }
+  return arrow::ArrayData::Make(column.type, count, {std::move(validity), std::move(values)});
+}
+
 }  // namespace
 
 std::shared_ptr<arrow::BooleanArray> evaluate(const Filter& filter, const Schema& schema,
@@ -168,17 +201,23 @@ std::shared_ptr<arrow::BooleanArray> evaluate(const Filter& filter, const Schema
 }
 
 Batch select_rows(const Batch& batch, const std::shared_ptr<arrow::BooleanArray>& mask) {
-  if (batch->num_rows() == 0) return batch;
-  arrow::internal::SetBitRunReader runs(mask->values()->data(), mask->offset(), mask->length());
-  const arrow::internal::SetBitRun first = runs.NextRun();
-  if (first.length == batch->num_rows()) return batch;
-  if (runs.NextRun().AtEnd()) return batch->Slice(first.position, first.length);
-
+  const int64_t count = mask->true_count();
+  if (count == batch->num_rows()) return batch;
+  const std::vector<int64_t> rows = rows_where(*mask, count);
+  // A slice keeps the whole batch in memory, so a small one is copied too.
+  if (count > batch->num_rows() / 2 && rows.back() - rows.front() + 1 == count) {
+    return batch->Slice(rows.front(), count);
+  }
   arrow::ArrayDataVector columns;
   for (const auto& column : batch->column_data()) {
-    columns.push_back(value_or_throw(arrow::compute::Filter(column, mask)).array());
+    const int width =
+        column->type->id() == arrow::Type::DICTIONARY ? 0 : column->type->byte_width();
+    columns.push_back(width == 4    ? gather<4>(*column, rows)
+                      : width == 8  ? gather<8>(*column, rows)
+                      : width == 16 ? gather<16>(*column, rows)
+                                    : value_or_throw(arrow::compute::Filter(column, mask)).array());
   }
-  return arrow::RecordBatch::Make(batch->schema(), mask->true_count(), std::move(columns));
+  return arrow::RecordBatch::Make(batch->schema(), count, std::move(columns));
 }
 
 }  // namespace bergy

@@ -13,7 +13,8 @@ namespace bergy {
 std::shared_ptr<arrow::BooleanArray> evaluate(const Filter& filter, const Schema& schema,
                                               const arrow::RecordBatch& batch);
 
-// The rows where `mask`, which has no nulls, is true. Copies nothing if they lie together.
+// The rows where `mask`, which has no nulls, is true. Copies nothing if they are most of the
+// batch and lie together.
 std::shared_ptr<arrow::RecordBatch> select_rows(const std::shared_ptr<arrow::RecordBatch>& batch,
                                                 const std::shared_ptr<arrow::BooleanArray>& mask);
 

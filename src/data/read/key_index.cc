@@ -1,5 +1,6 @@
 #include "data/read/key_index.h"
 
+#include <bit>
 #include <cmath>
 
 #include <arrow/array.h>
@@ -174,6 +175,22 @@ bool KeyIndex::chain_applies(uint32_t chain, const std::vector<bool>& applies) c
   return false;
 }
 
+// Writes out the rows that pass the sieve, and returns how many. Answers go to a word first, so
+// that no load waits on the one before.
+size_t KeyIndex::sift(std::span<const uint64_t> codes, size_t first_row, size_t* passed) const {
+  size_t count = 0;
+  for (size_t first = 0; first < codes.size(); first += 64) {
+    uint64_t word = 0;
+    for (size_t i = 0; i < std::min<size_t>(64, codes.size() - first); ++i) {
+      const uint64_t bit = bit_of(codes[first + i]);
+      word |= (sieve_[bit / 64] >> (bit % 64) & 1) << i;
+    }
+    for (; word != 0; word &= word - 1)
+      passed[count++] = first_row + first + std::countr_zero(word);
+  }
+  return count;
+}
+
 void KeyIndex::clear_deleted(const KeyColumns& rows, const std::vector<bool>& applies,
                              uint8_t* keep) const {
   constexpr size_t kRowsAtOnce = 512;
@@ -187,12 +204,9 @@ void KeyIndex::clear_deleted(const KeyColumns& rows, const std::vector<bool>& ap
   // In passes, so that neither a mispredicted branch nor a cache miss is paid row by row.
   for (size_t first = 0; first < keys.codes.size(); first += kRowsAtOnce) {
     size_t candidates[kRowsAtOnce];
-    size_t count = 0;
-    for (size_t row = first; row < std::min(first + kRowsAtOnce, keys.codes.size()); ++row) {
-      const uint64_t bit = bit_of(keys.codes[row]);
-      candidates[count] = row;
-      count += sieve_[bit / 64] >> (bit % 64) & 1;
-    }
+    const size_t count =
+        sift(keys.codes.subspan(first, std::min(kRowsAtOnce, keys.codes.size() - first)), first,
+             candidates);
     if (!sieve_decides) {
       for (const size_t row : std::span(candidates, count))
         __builtin_prefetch(&slots_[first_slot(keys.codes[row])]);

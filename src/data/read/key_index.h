@@ -45,6 +45,7 @@ class KeyIndex {
   void add_link(uint32_t& chain, uint32_t file);
   bool chain_applies(uint32_t chain, const std::vector<bool>& applies) const;
   uint64_t bit_of(uint64_t code) const;
+  size_t sift(std::span<const uint64_t> codes, size_t first_row, size_t* passed) const;
   size_t first_slot(uint64_t code) const;
   size_t find_slot(uint64_t code, std::string_view bytes) const;
 

@@ -90,7 +90,7 @@ std::vector<const StoredField*> StoredField::finish_selection() {
 }
 
 StoredField make_stored_tree(const arrow::FieldVector& columns, const NameMapping* mapping) {
-  StoredField root;
+  StoredField root{.type = arrow::struct_(columns)};
   int next_leaf = 0;
   root.children.reserve(columns.size());
   for (const auto& column : columns) {
