@@ -53,9 +53,18 @@ ManifestFile decode_manifest(const RecordView& record, const Snapshot& snapshot)
   return manifest;
 }
 
-// A list has no recorded length, so one that is cut between blocks looks whole. The usual list has
-// one block, and losing it would make the table look empty.
-void check_not_emptied(const Snapshot& snapshot) {
+// A list has no recorded length, so one that is cut between blocks looks whole. Ours say in their
+// header how many manifests follow. Another writer's usually has one block, and losing it would
+// make the table look empty.
+constexpr std::string_view kCountKey = "bergy.manifest-count";
+
+void check_whole(const Snapshot& snapshot, const Properties& header, int64_t manifests) {
+  const auto written = parse_integer(text_property(header, kCountKey));
+  if (written && manifests < *written) {
+    fail(ErrorKind::Corrupt, "the manifest list ends after {} of its {} manifests", manifests,
+         *written);
+  }
+  if (manifests > 0) return;
   if (const int64_t files = snapshot.summary.count("total-data-files").value_or(0); files > 0) {
     fail(ErrorKind::Corrupt, "the manifest list is empty, but its snapshot has {} data files",
          files);
@@ -77,7 +86,7 @@ std::vector<ManifestFile> read_list_file(FileIO& io, const Snapshot& snapshot) {
     ManifestFile& manifest = manifests.emplace_back(decode_manifest(record, snapshot));
     if (record.has(kPartitions)) manifest.partitions = decode_summaries(record, summary);
   });
-  if (manifests.empty()) check_not_emptied(snapshot);
+  check_whole(snapshot, file.metadata(), std::ssize(manifests));
   return manifests;
 }
 
@@ -194,9 +203,11 @@ int64_t write_manifest_list(const TableContext& table, const Snapshot& snapshot,
     }
   }
 
+  Properties header = list_header(version, snapshot);
+  header.emplace(kCountKey, std::to_string(manifests.size()));
   avro::ContainerWriter file(table.io->create(snapshot.manifest_list),
                              avro::to_avro(manifest_file_fields(version), "manifest_file"),
-                             list_header(version, snapshot), {}, *table.runtime.random);
+                             std::move(header), {}, *table.runtime.random);
   for (const ManifestFile& manifest : manifests) {
     encode_manifest(file.encoder(), version, manifest);
     file.end_record();

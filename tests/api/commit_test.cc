@@ -223,6 +223,23 @@ TEST_F(Commit, AppendingToAMillionFilesListsNoFolderAndReadsNoManifest) {
   EXPECT_EQ(table.scan().summary().files, 1'000'001);
 }
 
+TEST_F(Commit, AManifestListThatLostItsLastBlockIsNamed) {
+  Table table = create("t");
+  table.append_files({imaginary_file(1)});
+  const TableContext context{table.metadata(), io, runtime};
+  const Snapshot& head = *table.metadata()->head();
+  const std::vector<ManifestFile> manifests(2000, read_manifest_list(context, head).front());
+  io->discard({&head.manifest_list, 1});
+  write_manifest_list(context, head, manifests);
+
+  // Every block ends in the same sixteen bytes.
+  std::string bytes = io->read(head.manifest_list);
+  bytes.resize(bytes.rfind(bytes.substr(bytes.size() - 16), bytes.size() - 17) + 16);
+  io->discard({&head.manifest_list, 1});
+  io->write(head.manifest_list, bytes);
+  EXPECT_THAT([&] { table.scan().plan(); }, Fails(ErrorKind::Corrupt, head.manifest_list));
+}
+
 TEST_F(Commit, RowIdsSurviveRacesAndManifestMerges) {
   Table table = create("t", {{"format-version", "3"}, {"commit.manifest.min-count-to-merge", "2"}});
   table.append(sales({{1, "a"}, {2, "a"}}));
