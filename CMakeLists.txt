@@ -9,6 +9,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 
 # Designated initialisers leave members out on purpose.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+# The Python package is a shared object made from the same static libraries.
+add_compile_options(-fPIC -fno-semantic-interposition)
 add_link_options(LINKER:--as-needed)
 include_directories(src include)
 
@@ -18,9 +20,10 @@ include(cmake/layers.cmake)
 # A layer may include only the layers above it in this list.
 bergy_layer(base Threads::Threads libdeflate::libdeflate_shared ZLIB::ZLIB zstd::libzstd_shared
             Snappy::snappy)
+bergy_layer(net base CURL::libcurl OpenSSL::Crypto)
 bergy_layer(format base simdjson::simdjson)
 bergy_layer(expr format)
-bergy_layer(io base)
+bergy_layer(io net)
 bergy_layer(avro format io)
 bergy_layer(manifest avro expr roaring::roaring)
 bergy_layer(plan manifest)
@@ -29,9 +32,11 @@ bergy_layer(data ARROW plan ArrowCompute::arrow_compute_shared Parquet::parquet_
 bergy_layer(catalog format io SQLite3::SQLite3)
 bergy_layer(commit catalog plan)
 bergy_layer(table ARROW commit data)
-bergy_layer(api ARROW table yaml-cpp::yaml-cpp)
+bergy_layer(maintain ARROW table)
+bergy_layer(api ARROW maintain yaml-cpp::yaml-cpp)
 bergy_layer(sql ARROW api ${DUCKDB_LIBRARY})
-bergy_layer(cli ARROW sql)
+bergy_layer(server api OpenSSL::SSL)
+bergy_layer(cli ARROW sql server)
 
 # What other programs link: the library alone, or with SQL and so with DuckDB.
 bergy_public_library(bergy api)

@@ -25,9 +25,21 @@ dependencies:
   - croaring=4.7.0
   # Catalogs
   - libsqlite=3.53
+  - libpq=18
+  - mariadb-connector-c=3
+  # The network and the server
+  - libcurl=8
+  - openssl=3
+  - libboost-headers=1.91.0
+  - jwt-cpp=0.7.2
   # The command
   - cli11=2.6.2
   - yaml-cpp=0.8.0
+  - libedit=3.1
+  - uchardet=0.0.8
+  # The Python package
+  - nanobind=2
+  - scikit-build-core=0
   # Tests
   - gtest=1.17.0
   - python=3.13

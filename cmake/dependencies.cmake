@@ -1,4 +1,7 @@
 include(${CMAKE_CURRENT_LIST_DIR}/packages.cmake)
+# The package turns on simdjson's checks for misuse, which slow every parse.
+set_property(TARGET simdjson::simdjson PROPERTY INTERFACE_COMPILE_DEFINITIONS
+             SIMDJSON_THREADS_ENABLED=1)
 find_library(DUCKDB_LIBRARY duckdb REQUIRED)
 # The CMake package of ORC asks for Protobuf, which a user of the shared library does not need.
 find_library(ORC_LIBRARY orc REQUIRED)

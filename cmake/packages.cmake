@@ -2,6 +2,8 @@
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(SQLite3 REQUIRED)
+find_package(OpenSSL REQUIRED)
+find_package(CURL REQUIRED)
 foreach(package libdeflate zstd Snappy simdjson roaring yaml-cpp Arrow ArrowCompute Parquet)
   find_package(${package} CONFIG REQUIRED)
 endforeach()

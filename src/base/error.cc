@@ -40,18 +40,20 @@ Error Error::within(const ErrorContext& outer) const {
 
 ErrorTraits traits_of(ErrorKind kind) {
   switch (kind) {
-    case ErrorKind::Usage: return {.name = "usage", .exit_code = 2};
-    case ErrorKind::InvalidArgument: return {.name = "invalid argument", .exit_code = 1};
-    case ErrorKind::NotFound: return {.name = "not found", .exit_code = 1};
-    case ErrorKind::AlreadyExists: return {.name = "already exists", .exit_code = 1};
-    case ErrorKind::NotEmpty: return {.name = "not empty", .exit_code = 1};
-    case ErrorKind::Unsupported: return {.name = "unsupported", .exit_code = 1};
-    case ErrorKind::Corrupt: return {.name = "corrupt", .exit_code = 1};
-    case ErrorKind::Io: return {.name = "input or output", .exit_code = 1};
-    case ErrorKind::Conflict: return {.name = "conflict", .exit_code = 3};
-    case ErrorKind::CommitUnknown: return {.name = "commit outcome unknown", .exit_code = 4};
-    case ErrorKind::Cancelled: return {.name = "cancelled", .exit_code = 1};
-    case ErrorKind::Internal: return {.name = "internal", .exit_code = 1};
+    case ErrorKind::Usage: return {"usage", 2, 400};
+    case ErrorKind::InvalidArgument: return {"invalid argument", 1, 400};
+    case ErrorKind::NotFound: return {"not found", 1, 404};
+    case ErrorKind::AlreadyExists: return {"already exists", 1, 409};
+    case ErrorKind::NotEmpty: return {"not empty", 1, 409};
+    case ErrorKind::Unauthenticated: return {"unauthenticated", 1, 401};
+    case ErrorKind::Forbidden: return {"forbidden", 1, 403};
+    case ErrorKind::Unsupported: return {"unsupported", 1, 406};
+    case ErrorKind::Corrupt: return {"corrupt", 1, 422};
+    case ErrorKind::Io: return {"input or output", 1, 503};
+    case ErrorKind::Conflict: return {"conflict", 3, 409};
+    case ErrorKind::CommitUnknown: return {"commit outcome unknown", 4, 500};
+    case ErrorKind::Cancelled: return {"cancelled", 1, 503};
+    case ErrorKind::Internal: return {"internal", 1, 500};
   }
   std::unreachable();
 }

@@ -14,11 +14,13 @@ enum class ErrorKind {
   NotFound,
   AlreadyExists,
   NotEmpty,
-  Unsupported,    // Valid, but not something Bergy does.
-  Corrupt,        // A stored file is not what the specification says.
-  Io,             // Storage or the catalog failed. Nothing was committed.
-  Conflict,       // Another writer got there first. Nothing was committed.
-  CommitUnknown,  // The commit may or may not have happened.
+  Unauthenticated,  // A service does not know who is asking.
+  Forbidden,        // It knows, and does not allow this.
+  Unsupported,      // Valid, but not something Bergy does.
+  Corrupt,          // A stored file is not what the specification says.
+  Io,               // Storage or the catalog failed. Nothing was committed.
+  Conflict,         // Another writer got there first. Nothing was committed.
+  CommitUnknown,    // The commit may or may not have happened.
   Cancelled,
   Internal,
 };
@@ -56,6 +58,7 @@ class Error : public std::exception {
 struct ErrorTraits {
   std::string_view name;
   int exit_code;
+  int http_status;
 };
 ErrorTraits traits_of(ErrorKind kind);
 

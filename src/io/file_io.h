@@ -12,7 +12,8 @@
 
 namespace bergy {
 
-// Errors name the location: `NotFound`, `AlreadyExists`, `Corrupt` for a read past the end, or `Io`.
+// Errors name the location: `NotFound`, `AlreadyExists`, `Corrupt` for a read past the end,
+// `Unauthenticated`, `Forbidden`, or `Io`.
 
 // Safe to read from several threads.
 class InputFile {
@@ -21,6 +22,8 @@ class InputFile {
   virtual int64_t size() = 0;
   // Fills all of `out`.
   virtual void read_at(int64_t offset, std::span<char> out) = 0;
+  // Says that these bytes will be read soon, so that a remote store can start on them.
+  virtual void prefetch(int64_t /*offset*/, int64_t /*length*/) {}
 };
 
 // A file that is destroyed before `close` returns is removed.
@@ -55,6 +58,8 @@ class FileIO {
                     const std::function<void(const FileInfo&)>& visit) = 0;
   // Tries them all before it throws. A missing file is no error.
   virtual void remove(std::span<const std::string> locations) = 0;
+  // Says that this file will be opened and read soon. Errors wait for that read.
+  virtual void prefetch(const std::string& /*location*/, int64_t /*size*/) {}
 
   std::string read(const std::string& location, std::optional<int64_t> expected_size = {});
   // Creates, writes and closes.
