@@ -15,10 +15,14 @@
 
 namespace bergy {
 
+class TableService;
+
 struct LoadedTable {
   TableMetadataPtr metadata;
   std::string metadata_location;
   std::shared_ptr<FileIO> io;
+  // Null unless the catalog plans the table's scans or takes reports of them.
+  std::shared_ptr<TableService> service;
 };
 
 // One table's part in a commit. Without updates, the table was only read: its requirements are
@@ -34,6 +38,18 @@ struct PinnedTables {
   std::vector<Identifier> names;
   // Nothing for a table that did not exist then.
   std::function<std::optional<LoadedTable>(const Identifier&)> load;
+  // For each of `names`, what `load_table_version` takes.
+  std::vector<std::string> versions;
+};
+
+// What a transaction over several tables can count on.
+struct CatalogAbilities {
+  // `pin_tables` works. Otherwise it throws `Unsupported`.
+  bool pins_tables = true;
+  // One commit can change several tables.
+  bool changes_several_tables = true;
+  // A commit can hold entries without updates.
+  bool checks_reads = true;
 };
 
 // Names, and the pointers from names to metadata. Safe to call from any thread.
@@ -41,6 +57,9 @@ struct PinnedTables {
 class CatalogBackend {
  public:
   virtual ~CatalogBackend() = default;
+
+  // A commit that needs more is refused as `Unsupported` before anything changes.
+  virtual CatalogAbilities abilities() { return {}; }
 
   virtual void create_namespace(const Namespace& name, const Properties& properties) = 0;
   // Throws `NotEmpty` while it holds a table, a view or a namespace.
@@ -58,11 +77,27 @@ class CatalogBackend {
   virtual std::optional<LoadedTable> load_table(const Identifier& table) = 0;
   // For a transaction. The backend must outlive the result.
   virtual PinnedTables pin_tables() = 0;
+  // A version that `pin_tables` gave, perhaps in another process. It is trusted: never pass text
+  // that a caller could have chosen. Throws `Conflict` once its file has been deleted.
+  virtual LoadedTable load_table_version(const Identifier& table, const std::string& version);
   virtual LoadedTable register_table(const Identifier& table,
                                      const std::string& metadata_location) = 0;
   virtual void rename_table(const Identifier& from, const Identifier& to) = 0;
   // Removes the name and no file.
   virtual void drop_table(const Identifier& table) = 0;
+  // The same, and returns the table's last version, to be registered elsewhere.
+  virtual LoadedTable unregister_table(const Identifier& table);
+  // Drops the table and leaves its files for the catalog to delete. False, with nothing changed,
+  // when deleting them is the caller's job.
+  virtual bool purge_table(const Identifier& /*table*/) { return false; }
+
+  // For a catalog that itself chooses a new table's UUID, location and storage; from the others,
+  // nothing. `draft` has no location unless the user gave one. When `staged`, the table is only
+  // described, and a later commit creates it.
+  virtual std::optional<LoadedTable> create_table(const Identifier& /*table*/,
+                                                  const TableMetadata& /*draft*/, bool /*staged*/) {
+    return std::nullopt;
+  }
 
   // Where a new table or view goes unless told otherwise, and the storage that reaches it.
   virtual std::string default_location(const Identifier& name, const std::string& uuid) = 0;
@@ -82,6 +117,8 @@ class CatalogBackend {
   // Creates the view, or with `replace` gives an existing one a new version.
   virtual ViewMetadataPtr define_view(const Identifier& view, const ViewDefinition& definition,
                                       bool replace) = 0;
+  virtual ViewMetadataPtr register_view(const Identifier& view,
+                                        const std::string& metadata_location);
   virtual void rename_view(const Identifier& from, const Identifier& to) = 0;
   virtual void drop_view(const Identifier& view) = 0;
 };

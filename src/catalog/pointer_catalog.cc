@@ -103,21 +103,29 @@ TableMetadataPtr PointerCatalog::table_metadata(const std::string& location) {
 PinnedTables PointerCatalog::pin_tables() {
   std::map<Identifier, std::string> pointers = table_pointers();
   PinnedTables pinned;
-  for (const auto& [name, location] : pointers) pinned.names.push_back(name);
-  pinned.load = [this, pointers = std::move(pointers)](
-                    const Identifier& name) -> std::optional<LoadedTable> {
+  for (const auto& [name, location] : pointers) {
+    pinned.names.push_back(name);
+    pinned.versions.push_back(location);
+  }
+  pinned.load =
+      [this, pointers = std::move(pointers)](const Identifier& name) -> std::optional<LoadedTable> {
     const auto pointer = pointers.find(name);
     if (pointer == pointers.end()) return std::nullopt;
-    try {
-      return LoadedTable{table_metadata(pointer->second), pointer->second, io_};
-    } catch (const Error& error) {
-      if (error.kind() != ErrorKind::NotFound) throw;
-      throw Error(ErrorKind::Conflict,
-                  "the version of the table that the transaction began on has been deleted",
-                  {.table = to_string(name), .file = pointer->second, .hint = "Begin again."});
-    }
+    return load_table_version(name, pointer->second);
   };
   return pinned;
+}
+
+LoadedTable PointerCatalog::load_table_version(const Identifier& table,
+                                               const std::string& version) {
+  try {
+    return {table_metadata(version), version, io_};
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::NotFound) throw;
+    throw Error(ErrorKind::Conflict,
+                "the version of the table that the transaction began on has been deleted",
+                {.table = to_string(table), .file = version, .hint = "Begin again."});
+  }
 }
 
 LoadedTable PointerCatalog::register_table(const Identifier& table,
@@ -176,6 +184,16 @@ ViewMetadataPtr PointerCatalog::define_view(const Identifier& view,
   swap.to = next_location(swap.from, next->location, next->properties);
   publish({swap}, [&](size_t) { return to_json(*next); });
   return next;
+}
+
+ViewMetadataPtr PointerCatalog::register_view(const Identifier& view,
+                                              const std::string& metadata_location) {
+  check_creatable(view, EntryKind::View);
+  const PointerSwap swap{
+      .name = view, .kind = EntryKind::View, .to = absolute_location(metadata_location)};
+  ViewMetadataPtr metadata = read_view_metadata(*io_, swap.to);
+  swap_or_find_out({&swap, 1});
+  return metadata;
 }
 
 std::string PointerCatalog::metadata_file_stem(int64_t version) {

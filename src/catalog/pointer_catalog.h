@@ -44,11 +44,13 @@ class PointerCatalog : public CatalogBackend {
  public:
   std::optional<LoadedTable> load_table(const Identifier& table) final;
   PinnedTables pin_tables() final;
+  LoadedTable load_table_version(const Identifier& table, const std::string& version) final;
   LoadedTable register_table(const Identifier& table, const std::string& metadata_location) final;
   std::vector<LoadedTable> commit(std::span<const TableCommit> commits) final;
   ViewMetadataPtr load_view(const Identifier& view) final;
   ViewMetadataPtr define_view(const Identifier& view, const ViewDefinition& definition,
                               bool replace) final;
+  ViewMetadataPtr register_view(const Identifier& view, const std::string& metadata_location) final;
   std::shared_ptr<FileIO> file_io() final { return io_; }
 
  protected:
