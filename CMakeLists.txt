@@ -45,7 +45,7 @@ bergy_public_library(sql sql)
 set_property(SOURCE src/base/version.cc PROPERTY COMPILE_DEFINITIONS
              BERGY_VERSION="${PROJECT_VERSION}")
 
-add_executable(bergy EXCLUDE_FROM_ALL src/cli/main.cc)
+add_executable(bergy src/cli/main.cc)
 target_link_libraries(bergy PRIVATE bergy_cli)
 
 if(PROJECT_IS_TOP_LEVEL)
