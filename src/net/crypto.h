@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace bergy {
+
+// Digests are raw bytes; `to_hex` of base/text.h spells them.
+std::string sha256(std::string_view bytes);
+std::string hmac_sha256(std::string_view key, std::string_view bytes);
+// Only for protocols that prescribe them.
+std::string md5(std::string_view bytes);
+std::string sha1(std::string_view bytes);
+
+// RSASSA-PKCS1-v1_5 over SHA-256. Throws `Usage` if the key is no unencrypted PEM private key.
+std::string sign_rs256(std::string_view private_key_pem, std::string_view bytes);
+
+std::string to_base64(std::string_view bytes);
+// With `-` and `_`, and without padding.
+std::string to_base64_url(std::string_view bytes);
+// Reads both alphabets, padded or not.
+std::optional<std::string> from_base64(std::string_view text);
+
+}  // namespace bergy
