@@ -105,6 +105,7 @@ class Table {
 
  private:
   friend class Catalog;
+  friend class Maintenance;
   std::shared_ptr<State> state_;
 };
 
