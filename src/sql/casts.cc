@@ -22,10 +22,31 @@ std::string plain_cast(const std::string& sql, const Type& to) {
 }
 
 std::string to_microseconds(const Operand& value, const Type& to) {
+  const std::string refusal = format_text(
+      "the column '{}' cannot hold nanoseconds; cast the value to TIMESTAMP", value.path);
   const std::string exact = format_text(
       "CASE WHEN epoch_ns({0}) % 1000 <> 0 THEN error({1}) ELSE CAST({0} AS TIMESTAMP) END",
-      value.sql, quote_string("its type cannot hold nanoseconds; cast the value to TIMESTAMP"));
+      value.sql, quote_string(refusal));
   return to.kind == TypeKind::TimestampTz ? format_text("timezone('UTC', {})", exact) : exact;
+}
+
+// DuckDB fails to encode a decimal of four digits or fewer in a variant. Gives whether any was.
+bool widen_short_decimals(EngineType& type) {
+  constexpr int32_t kLeastPrecision = 5;
+  bool widened = type.id == duckdb_type::Decimal && type.precision < kLeastPrecision;
+  if (widened) type.precision = kLeastPrecision;
+  for (EngineField& field : type.fields) widened = widen_short_decimals(field.type) || widened;
+  return widened;
+}
+
+std::string to_variant(const Operand& value) {
+  if (value.type.is_json) return format_text("parse_json({})", value.sql);
+  EngineField wider{.name = value.path, .type = value.type};
+  return format_text(
+      "to_variant({})",
+      widen_short_decimals(wider.type)
+          ? plain_cast(value.sql, to_iceberg(wider, first_format_version(TypeKind::Variant)).type)
+          : value.sql);
 }
 
 std::string to_nanosecond_instant(const Operand& value) {
@@ -96,7 +117,7 @@ std::string convert(const Operand& value, const Type& to) {
   if (to.kind == Unknown) return format_text("CASE WHEN {} IS NOT NULL THEN 1 END", value.sql);
   if (to.kind == Timestamp || to.kind == TimestampTz) return to_microseconds(value, to);
   if (to.kind == TimestampTzNs) return to_nanosecond_instant(value);
-  if (to.kind == Variant) return format_text("to_variant({})", value.sql);
+  if (to.kind == Variant) return to_variant(value);
   if (to.kind == Struct) return convert_struct(value, to);
   if (to.is_nested()) return convert_collection(value, to);
   return format_text("ST_AsWKB(CAST({} AS GEOMETRY))", value.sql);

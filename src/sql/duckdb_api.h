@@ -136,6 +136,7 @@ duckdb_logical_type duckdb_create_map_type(duckdb_logical_type key, duckdb_logic
 duckdb_logical_type duckdb_create_struct_type(duckdb_logical_type* types, const char** names,
                                               idx_t count);
 duckdb_type duckdb_get_type_id(duckdb_logical_type type);
+char* duckdb_logical_type_get_alias(duckdb_logical_type type);
 uint8_t duckdb_decimal_width(duckdb_logical_type type);
 uint8_t duckdb_decimal_scale(duckdb_logical_type type);
 duckdb_logical_type duckdb_list_type_child_type(duckdb_logical_type type);

@@ -130,13 +130,36 @@ Engine::Engine(Runtime runtime)
   execute("SET errors_as_json = true; SET GLOBAL TimeZone = 'UTC';" + std::string(kVariantMacros));
 }
 
-void Engine::fail_with(const char* message, const SqlText& sql) {
-  const std::optional<Error> failure = scans_.take_failure();
+Error Engine::failure(const char* message, const SqlText& sql) {
+  const std::optional<Error> of_a_scan = scans_.take_failure();
   runtime_.cancellation->check();
-  if (failure) throw Error(*failure);
+  if (of_a_scan) return *of_a_scan;
   std::vector<std::string> columns;
   for (const auto& [id, scan] : scans_.scans()) columns.append_range(scan->columns().field_names());
-  throw translate_error(message == nullptr ? "DuckDB gave no reason" : message, sql, columns);
+  return translate_error(message == nullptr ? "DuckDB gave no reason" : message, sql, columns);
+}
+
+// When one of its own threads fails, DuckDB may tell a stream only that it was interrupted. The
+// query then runs again without those threads, to learn the reason.
+Error Engine::stream_failure(const char* message, const SqlText& sql) {
+  Error error = failure(message, sql);
+  if (error.kind() != ErrorKind::Cancelled) return error;
+  // The failure has spoilt the transaction, if there is one.
+  duckdb_query(connection_.get(), "ROLLBACK", Result().get());
+  const std::string threads = execute("SELECT current_setting('threads')::VARCHAR");
+  execute("SET threads = 1");
+  try {
+    const std::unique_ptr<Result> again = start(sql);
+    while (Chunk(duckdb_fetch_chunk(*again->get()))) {
+    }
+    error = again->error() != nullptr
+                ? failure(again->error(), sql)
+                : Error(ErrorKind::InvalidArgument, "the query failed, but not when it ran again");
+  } catch (const Error& early) {
+    error = early;
+  }
+  duckdb_query(connection_.get(), ("SET threads = " + threads).c_str(), Result().get());
+  return error;
 }
 
 // Null for a statement that DuckDB expands into several, such as a PIVOT without IN.
@@ -149,7 +172,7 @@ Engine::Prepared Engine::prepare(const SqlText& sql) {
   if (error != nullptr && std::string_view(error).contains("Cannot prepare multiple statements")) {
     return nullptr;
   }
-  fail_with(error, sql);
+  throw failure(error, sql);
 }
 
 std::unique_ptr<Engine::Result> Engine::start(const SqlText& sql) {
@@ -158,7 +181,7 @@ std::unique_ptr<Engine::Result> Engine::start(const SqlText& sql) {
   const duckdb_state state =
       prepared ? duckdb_execute_prepared_streaming(prepared.get(), result->get())
                : duckdb_query(connection_.get(), sql.text().c_str(), result->get());
-  if (state != 0) fail_with(result->error(), sql);
+  if (state != 0) throw failure(result->error(), sql);
   return result;
 }
 
@@ -197,7 +220,7 @@ BatchReader Engine::run(const SqlText& sql) {
                        const Chunk chunk(duckdb_fetch_chunk(*result->get()));
                        if (!chunk) {
                          // A failure looks like the end of the stream.
-                         if (const char* error = result->error()) fail_with(error, sql);
+                         if (const char* error = result->error()) throw stream_failure(error, sql);
                          runtime_.cancellation->check();
                          return nullptr;
                        }
@@ -211,7 +234,7 @@ BatchReader Engine::run(const SqlText& sql) {
 std::string Engine::execute(const std::string& sql) {
   Result result;
   if (duckdb_query(connection_.get(), sql.c_str(), result.get()) != 0) {
-    fail_with(result.error(), {});
+    throw failure(result.error(), {});
   }
   const Chunk chunk(result.has_rows() ? duckdb_fetch_chunk(*result.get()) : nullptr);
   if (!chunk) return "";

@@ -38,7 +38,8 @@ class Engine {
 
   Prepared prepare(const SqlText& sql);
   std::unique_ptr<Result> start(const SqlText& sql);
-  [[noreturn]] void fail_with(const char* message, const SqlText& sql);
+  Error failure(const char* message, const SqlText& sql);
+  Error stream_failure(const char* message, const SqlText& sql);
 
   Runtime runtime_;
   ScanRegistry scans_;

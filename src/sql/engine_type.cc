@@ -99,7 +99,9 @@ bool EngineType::is_encoded_variant() const {
 
 EngineType read_type(duckdb_logical_type type) {
   EngineType result{.id = duckdb_get_type_id(type)};
-  if (result.id == duckdb_type::Decimal) {
+  if (result.id == duckdb_type::Varchar) {
+    result.is_json = take_string(duckdb_logical_type_get_alias(type)) == "JSON";
+  } else if (result.id == duckdb_type::Decimal) {
     result.precision = duckdb_decimal_width(type);
     result.scale = duckdb_decimal_scale(type);
   } else if (result.id == duckdb_type::List) {

@@ -20,6 +20,7 @@ struct EngineType {
   duckdb_type id = duckdb_type::Other;
   int32_t precision = 0;
   int32_t scale = 0;
+  bool is_json = false;
   // A struct's fields, which may be unnamed; a list's element; a map's key and value.
   std::vector<EngineField> fields;
 
