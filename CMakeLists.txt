@@ -50,6 +50,7 @@ target_link_libraries(bergy PRIVATE bergy_cli)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
   add_subdirectory(examples EXCLUDE_FROM_ALL)
   enable_testing()
   add_subdirectory(tests)

@@ -14,6 +14,15 @@ from support.rows import plain_rows
 FILE_FORMATS = ["parquet", "orc", "avro"]
 # Spark has no such columns of its own.
 NOT_IN_SPARK = ["alarm", "key", "code"]
+TEST_SOURCES = ROOT / "tests/interop/spark/java"
+# For these, compiling costs more than it saves.
+TINY_TABLES = {
+    "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
+    "spark.sql.adaptive.enabled": False,
+    "spark.sql.codegen.wholeStage": False,
+    "spark.sql.codegen.factoryMode": "NO_CODEGEN",
+    "spark.sql.shuffle.partitions": 1,
+}
 
 
 def import_pyspark():
@@ -37,7 +46,7 @@ def jdbc_catalog(warehouse):
     }
 
 
-def start_session(folder, properties, extra_jars=()):
+def start_session(folder, properties, extra_jars=(), java_sources=TEST_SOURCES, tuning=TINY_TABLES):
     """On the loopback interface only. `properties` are those of its default catalog."""
     pyspark = import_pyspark()
     jars = sorted(Path(os.environ["BERGY_SPARK_JARS"]).glob("*.jar"))
@@ -47,7 +56,7 @@ def start_session(folder, properties, extra_jars=()):
         [
             Path(os.environ["JAVA_HOME"]) / "bin/javac",
             *("-proc:none", "-d", folder / "classes", "-cp", f"{class_path}:{spark_jars}"),
-            *(ROOT / "tests/interop/spark/java").glob("*.java"),
+            *java_sources.glob("*.java"),
         ],
         check=True,
     )
@@ -69,14 +78,8 @@ def start_session(folder, properties, extra_jars=()):
         "spark.sql.defaultCatalog": "default",
         catalog: "org.apache.iceberg.spark.SparkCatalog",
         f"{catalog}.cache-enabled": False,
-        # The tables are tiny, so compiling costs more than it saves.
-        "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",
-        "spark.sql.adaptive.enabled": False,
-        "spark.sql.codegen.wholeStage": False,
-        "spark.sql.codegen.factoryMode": "NO_CODEGEN",
-        "spark.sql.shuffle.partitions": 1,
     } | {f"{catalog}.{key}": value for key, value in properties.items()}
-    return pyspark.sql.SparkSession.builder.config(map=settings).getOrCreate()
+    return pyspark.sql.SparkSession.builder.config(map=settings | tuning).getOrCreate()
 
 
 class Spark(Dialect):
