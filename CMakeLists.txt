@@ -29,7 +29,7 @@ bergy_layer(manifest avro expr roaring::roaring)
 bergy_layer(plan manifest)
 bergy_layer(data ARROW plan ArrowCompute::arrow_compute_shared Parquet::parquet_shared
             ${ORC_LIBRARY})
-bergy_layer(catalog format io SQLite3::SQLite3)
+bergy_layer(catalog expr io SQLite3::SQLite3)
 bergy_layer(commit catalog plan)
 bergy_layer(table ARROW commit data)
 bergy_layer(maintain ARROW table)

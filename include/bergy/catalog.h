@@ -48,6 +48,8 @@ class Catalog {
   Table create_table(const Identifier& name, const TableDefinition& definition,
                      const CreateOptions& options = {});
   Table register_table(const Identifier& name, const std::string& metadata_location);
+  // Removes the name and no file. Returns the table's last metadata file, to register elsewhere.
+  std::string unregister_table(const Identifier& name);
   void rename_table(const Identifier& from, const Identifier& to);
   // `purge` also deletes the table's files; its data files stay if it has `gc.enabled=false`.
   void drop_table(const Identifier& name, bool purge = false);
@@ -58,6 +60,7 @@ class Catalog {
   ViewMetadataPtr find_view(const Identifier& name) const;
   ViewMetadataPtr create_view(const Identifier& name, const ViewDefinition& definition,
                               IfExists if_exists = IfExists::Fail);
+  ViewMetadataPtr register_view(const Identifier& name, const std::string& metadata_location);
   void rename_view(const Identifier& from, const Identifier& to);
   void drop_view(const Identifier& name);
 

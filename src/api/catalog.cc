@@ -70,6 +70,30 @@ void stage_creation(PendingTable& table, CatalogBackend& backend, TableDefinitio
   make_if_default(backend, table.name().levels);
 }
 
+// What to ask of a catalog that places tables.
+TableMetadata draft_of(TableDefinition definition, const Runtime& runtime) {
+  const std::string location = std::exchange(definition.location, "to be chosen");
+  TableMetadata draft =
+      apply_updates(nullptr, updates_to_create(definition, random_uuid(*runtime.random)),
+                    runtime.clock->now_ms());
+  draft.location = location;
+  return draft;
+}
+
+// The updates that create the table which a catalog has staged.
+TableUpdates updates_to_publish(const TableMetadata& table) {
+  return {update::AssignUuid{table.uuid},
+          update::UpgradeFormatVersion{table.format_version},
+          update::AddSchema{table.schema()},
+          update::SetCurrentSchema{},
+          update::AddSpec{table.spec()},
+          update::SetDefaultSpec{},
+          update::AddSortOrder{table.sort_order()},
+          update::SetDefaultSortOrder{},
+          update::SetLocation{table.location},
+          update::SetProperties{table.properties}};
+}
+
 void stage_replacement(PendingTable& table, const TableDefinition& definition,
                        const BatchReader& rows) {
   table.stage([definition](Attempt& attempt) {
@@ -79,6 +103,25 @@ void stage_replacement(PendingTable& table, const TableDefinition& definition,
 }
 
 }  // namespace
+
+std::shared_ptr<Table::State> Catalog::State::create_new(const Identifier& name,
+                                                         const TableDefinition& definition,
+                                                         const BatchReader& rows) {
+  if (!backend->abilities().places_tables) {
+    return create(name, backend->file_io(),
+                  [&](PendingTable& table) { stage_creation(table, *backend, definition, rows); });
+  }
+  const TableMetadata draft = draft_of(definition, runtime);
+  make_if_default(*backend, name.levels);
+  // Some catalogs cannot stage a table, so it is asked of them only where it is needed.
+  const bool staged = rows || is_transaction;
+  const LoadedTable placed = backend->create_table(name, draft, staged);
+  if (!staged) return new_handle(name, placed);
+  return create(name, placed.io, [&](PendingTable& table) {
+    table.stage([metadata = placed.metadata](Attempt&) { return updates_to_publish(*metadata); });
+    if (rows) append_rows(table, rows, {});
+  });
+}
 
 Catalog::Catalog(std::string name, std::shared_ptr<CatalogBackend> backend, Runtime runtime)
     : state_(std::make_shared<State>(std::move(name), std::move(backend), std::move(runtime))) {}
@@ -128,7 +171,10 @@ std::vector<Identifier> Catalog::list_tables(const Namespace& name) const {
   const auto open = state_->open_transaction();
   if (!open) return state_->backend->list_tables(name);
 
-  std::set<Identifier> tables(open->pinned.names.begin(), open->pinned.names.end());
+  const std::vector<Identifier> names = state_->backend->abilities().pins_tables
+                                            ? open->pinned.names
+                                            : state_->backend->list_tables(name);
+  std::set<Identifier> tables(names.begin(), names.end());
   const std::scoped_lock lock(open->tables_mutex);
   for (const auto& [table, handle] : open->handles) tables.insert(table);
   std::erase_if(tables, [&](const Identifier& table) { return table.levels != name; });
@@ -179,9 +225,7 @@ Table Catalog::create_table(const Identifier& name, const TableDefinition& given
   require_namespace(*this, name.levels);
   if (find_view(name)) fail(ErrorKind::AlreadyExists, "'{}' is a view", to_string(name));
   try {
-    return Table(state_->create(name, [&](PendingTable& table) {
-      stage_creation(table, *state_->backend, definition, options.rows);
-    }));
+    return Table(state_->create_new(name, definition, options.rows));
   } catch (const Error& error) {
     // A rival made it meanwhile.
     if (error.kind() != ErrorKind::AlreadyExists || options.if_exists != IfExists::Keep) throw;
@@ -195,6 +239,10 @@ Table Catalog::register_table(const Identifier& name, const std::string& metadat
   make_if_default(backend, name.levels);
   return Table(
       state_->new_handle(name, backend.register_table(name, absolute_location(metadata_location))));
+}
+
+std::string Catalog::unregister_table(const Identifier& name) {
+  return state_->outside_transaction("unregister a table").unregister_table(name).metadata_location;
 }
 
 void Catalog::rename_table(const Identifier& from, const Identifier& to) {
@@ -217,6 +265,7 @@ void Catalog::drop_table(const Identifier& name, bool purge) {
     }
   }
   const Table dropped = table(name);
+  if (backend.purge_table(name)) return;
   const TableContext context = dropped.state_->context();
   const std::vector<std::string> files = files_to_purge(context, dropped.metadata_location());
   backend.drop_table(name);
@@ -248,6 +297,14 @@ ViewMetadataPtr Catalog::create_view(const Identifier& name, const ViewDefinitio
   }
   make_if_default(backend, name.levels);
   return backend.define_view(name, definition, if_exists == IfExists::Replace);
+}
+
+ViewMetadataPtr Catalog::register_view(const Identifier& name,
+                                       const std::string& metadata_location) {
+  CatalogBackend& backend = state_->outside_transaction("register a view");
+  require_namespace(*this, name.levels);
+  make_if_default(backend, name.levels);
+  return backend.register_view(name, absolute_location(metadata_location));
 }
 
 void Catalog::rename_view(const Identifier& from, const Identifier& to) {

@@ -99,11 +99,12 @@ std::shared_ptr<Table::State> Catalog::State::new_handle(const Identifier& table
 }
 
 std::shared_ptr<Table::State> Catalog::State::create(
-    const Identifier& table, const std::function<void(PendingTable&)>& work) {
+    const Identifier& table, std::shared_ptr<FileIO> io,
+    const std::function<void(PendingTable&)>& work) {
   const auto stage = [&](PendingTable& pending) {
     with_context({.table = to_string(table)}, [&] { work(pending); });
   };
-  const LoadedTable absent{.io = backend->file_io()};
+  const LoadedTable absent{.io = std::move(io)};
   const auto open = open_transaction();
   if (!open) {
     PendingCommit commit(backend, runtime);

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "bergy/catalog.h"
+#include "catalog/transaction_view.h"
 #include "commit/pending_commit.h"
 #include "table/bound_scan.h"
 
@@ -15,7 +16,7 @@ namespace bergy {
 struct OpenTransaction {
   OpenTransaction(const std::shared_ptr<CatalogBackend>& backend, const Runtime& runtime,
                   Isolation isolation)
-      : pinned(backend->pin_tables()), commit(backend, runtime, isolation) {}
+      : pinned(view_for_transaction(*backend)), commit(backend, runtime, isolation) {}
 
   PinnedTables pinned;
   // Held through each change. A change may read the transaction's tables from other threads, so
@@ -74,8 +75,12 @@ struct Catalog::State {
 
   std::shared_ptr<Table::State> new_handle(const Identifier& table, LoadedTable version) const;
   // Lets `work` stage a new table, and commits it unless a transaction is to.
-  std::shared_ptr<Table::State> create(const Identifier& table,
+  std::shared_ptr<Table::State> create(const Identifier& table, std::shared_ptr<FileIO> io,
                                        const std::function<void(PendingTable&)>& work);
+  // `rows` may be null.
+  std::shared_ptr<Table::State> create_new(const Identifier& name,
+                                           const TableDefinition& definition,
+                                           const BatchReader& rows);
 
   std::mutex mutex;
   std::shared_ptr<OpenTransaction> transaction;

@@ -19,9 +19,7 @@ auto use(const Scan::State& scan, const Use& work) {
 
 PlanSummary plan_with(const Scan::State& scan, const std::optional<std::vector<int32_t>>& metrics,
                       const std::function<void(ScanTask&&)>& visit) {
-  return use(scan, [&](const BoundScan& bound) {
-    return plan_scan(bound.table, {bound.snapshot, bound.request.filter, metrics}, visit);
-  });
+  return use(scan, [&](const BoundScan& bound) { return plan_scan(bound, metrics, visit); });
 }
 
 }  // namespace

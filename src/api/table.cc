@@ -1,6 +1,7 @@
 #include "bergy/table.h"
 
 #include "api/handle_state.h"
+#include "catalog/rest/extensions.h"
 #include "format/table_definition.h"
 #include "io/location.h"
 #include "table/cherry_pick.h"
@@ -39,6 +40,17 @@ const BatchReader& require_rows(const BatchReader& rows) {
   return rows;
 }
 
+// Lets a server rebase an append that depends on nothing.
+WriteOptions marked_if_blind(const Table::State& state, WriteOptions options) {
+  const std::string mark(rest::kBlindAppendMark);
+  options.summary.erase(mark);
+  if (state.pending == nullptr && !options.read_tables &&
+      state.backend->abilities().rebases_appends) {
+    options.summary[mark] = "true";
+  }
+  return options;
+}
+
 }  // namespace
 
 Table::Table(std::shared_ptr<State> state) : state_(std::move(state)) {}
@@ -71,7 +83,10 @@ void Table::retry_on_conflict(const std::function<void()>& change) {
 
 Scan Table::scan(const ScanOptions& options) const {
   return with_context({.table = state_->backend ? to_string(name()) : ""}, [&] {
-    return Scan(std::make_shared<const Scan::State>(state_, bind_scan(state_->context(), options)));
+    const LoadedTable version = state_->version();
+    BoundScan bound = bind_scan({version.metadata, version.io, state_->runtime}, options);
+    bound.service = version.service;
+    return Scan(std::make_shared<const Scan::State>(state_, std::move(bound)));
   });
 }
 
@@ -91,7 +106,7 @@ BatchReader Table::inspect(std::string_view metadata_table, const AsOf& as_of) c
 
 WriteResult Table::append(const BatchReader& rows, const WriteOptions& options) {
   return state_->write(Since::Latest, [&](PendingTable& table) {
-    return append_rows(table, require_rows(rows), options);
+    return append_rows(table, require_rows(rows), marked_if_blind(*state_, options));
   });
 }
 
@@ -108,7 +123,8 @@ WriteResult Table::append_files(std::vector<DataFile> files, const WriteOptions&
     fail(ErrorKind::InvalidArgument, "'{}' is a delete file: use change_files", file.path);
   }
   return state_->write(Since::Latest, [&](PendingTable& table) {
-    return bergy::change_files(table, {.added = std::move(files)}, options);
+    return bergy::change_files(table, {.added = std::move(files)},
+                               marked_if_blind(*state_, options));
   });
 }
 

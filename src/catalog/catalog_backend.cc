@@ -13,6 +13,11 @@ LoadedTable CatalogBackend::unregister_table(const Identifier& /*table*/) {
   fail(ErrorKind::Unsupported, "this catalog cannot unregister a table");
 }
 
+LoadedTable CatalogBackend::create_table(const Identifier& /*table*/,
+                                         const TableMetadata& /*draft*/, bool /*staged*/) {
+  fail(ErrorKind::Unsupported, "this catalog creates tables only by a commit");
+}
+
 ViewMetadataPtr CatalogBackend::register_view(const Identifier& /*view*/,
                                               const std::string& /*metadata_location*/) {
   fail(ErrorKind::Unsupported, "this catalog cannot register a view");

@@ -42,7 +42,7 @@ struct PinnedTables {
   std::vector<std::string> versions;
 };
 
-// What a transaction over several tables can count on.
+// Where catalogs differ.
 struct CatalogAbilities {
   // `pin_tables` works. Otherwise it throws `Unsupported`.
   bool pins_tables = true;
@@ -50,6 +50,10 @@ struct CatalogAbilities {
   bool changes_several_tables = true;
   // A commit can hold entries without updates.
   bool checks_reads = true;
+  // It chooses a new table's UUID, location and storage: see `create_table`.
+  bool places_tables = false;
+  // It moves an append that read no table onto a rival's commit, instead of refusing it.
+  bool rebases_appends = false;
 };
 
 // Names, and the pointers from names to metadata. Safe to call from any thread.
@@ -91,13 +95,10 @@ class CatalogBackend {
   // when deleting them is the caller's job.
   virtual bool purge_table(const Identifier& /*table*/) { return false; }
 
-  // For a catalog that itself chooses a new table's UUID, location and storage; from the others,
-  // nothing. `draft` has no location unless the user gave one. When `staged`, the table is only
-  // described, and a later commit creates it.
-  virtual std::optional<LoadedTable> create_table(const Identifier& /*table*/,
-                                                  const TableMetadata& /*draft*/, bool /*staged*/) {
-    return std::nullopt;
-  }
+  // Only for a catalog that `places_tables`. `draft` has no location unless the user gave one. When
+  // `staged`, the table is only described, and a later commit creates it.
+  virtual LoadedTable create_table(const Identifier& table, const TableMetadata& draft,
+                                   bool staged);
 
   // Where a new table or view goes unless told otherwise, and the storage that reaches it.
   virtual std::string default_location(const Identifier& name, const std::string& uuid) = 0;

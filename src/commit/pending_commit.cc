@@ -55,7 +55,7 @@ void PendingCommit::commit() {
       continue;
     }
     for (size_t i = 0; i < commits.size(); ++i) {
-      tables_.at(commits[i].table).latest_ = std::move(results[i]);
+      tables_.at(commits[i].table).set_committed(std::move(results[i]));
     }
     for (auto& [name, table] : tables_) table.discard_unused();
     return;
@@ -75,11 +75,30 @@ bool PendingCommit::adopt_if_committed(const Versions& versions) {
     ++version;
   }
   if (!found) return false;
+  if (tables_.size() > 1) check_none_was_left_out();
   for (auto version = versions.begin(); auto& [name, table] : tables_) {
     if (*version) table.latest_ = **version;
     ++version;
   }
   return true;
+}
+
+// A server may offer to change several tables at once, and then change them one by one.
+void PendingCommit::check_none_was_left_out() {
+  for (const auto& [name, table] : tables_) {
+    if (!table.leaves_a_trace()) continue;
+    std::optional<LoadedTable> now;
+    try {
+      now = catalog_->load_table(name);
+    } catch (const Error& error) {
+      fail(ErrorKind::CommitUnknown, "the commit reached some tables, and '{}' is out of reach: {}",
+           to_string(name), error.message());
+    }
+    if (!now || table.is_in(*now->metadata)) continue;
+    throw Error(ErrorKind::CommitUnknown,
+                format_text("the commit is in some of its tables but not in '{}'", to_string(name)),
+                {.hint = "No file was removed. Look at each table's history."});
+  }
 }
 
 bool PendingCommit::recover_from_conflict(const Error& conflict, Backoff& backoff) {

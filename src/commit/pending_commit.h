@@ -66,6 +66,10 @@ class PendingTable {
   void check_reads();
   TableCommit to_commit() const;
   bool is_in(const TableMetadata& table) const;
+  // Whether `is_in` can tell.
+  bool leaves_a_trace() const;
+  // Takes the catalog's answer to the commit.
+  void set_committed(LoadedTable result) noexcept;
   void discard_unused() noexcept;
 
   Identifier name_;
@@ -105,6 +109,7 @@ class PendingCommit {
   Versions load_all();
   // Whether the commit is found in `versions`, which are then taken as the result.
   bool adopt_if_committed(const Versions& versions);
+  void check_none_was_left_out();
   // True when the commit turns out to have happened; otherwise it is ready for another try.
   bool recover_from_conflict(const Error& conflict, Backoff& backoff);
   void recover_from_unknown(const Error& unknown);

@@ -135,6 +135,25 @@ bool PendingTable::is_in(const TableMetadata& table) const {
   });
 }
 
+bool PendingTable::leaves_a_trace() const { return staged_.metadata && is_in(*staged_.metadata); }
+
+void PendingTable::set_committed(LoadedTable result) noexcept {
+  latest_ = std::move(result);
+  // A snapshot that the catalog rebased keeps its manifests, and has a list of the catalog's.
+  for (const TableUpdate& update : staged_.updates) {
+    const auto* added = std::get_if<update::AddSnapshot>(&update);
+    if (added == nullptr) continue;
+    const Snapshot& sent = *added->snapshot;
+    const SnapshotPtr kept = latest_.metadata->find_snapshot(sent.id);
+    // By the file's name alone, since a catalog may spell the same location another way.
+    const std::string_view list = sent.manifest_list;
+    if (kept && !kept->manifest_list.empty() &&
+        !kept->manifest_list.contains(list.substr(list.rfind('/') + 1))) {
+      std::erase(staged_.used, sent.manifest_list);
+    }
+  }
+}
+
 void PendingTable::discard_unused() noexcept {
   try {
     const std::unordered_set<std::string_view> used(staged_.used.begin(), staged_.used.end());

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "format/json_parts.h"
+#include "format/embedded_json.h"
 
 namespace bergy {
 namespace {
@@ -267,6 +267,12 @@ void write_history(JsonWriter& out, const TableMetadata& table) {
 }
 
 }  // namespace
+
+TableMetadata read_table(JsonStream& stream) {
+  TableMetadata table;
+  read_table(stream, table);
+  return table;
+}
 
 TableMetadata parse_table_metadata(std::string_view bytes) {
   TableMetadata table;

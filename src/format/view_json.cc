@@ -1,6 +1,5 @@
 #include "base/error.h"
-#include "format/json_parts.h"
-#include "format/view_metadata.h"
+#include "format/embedded_json.h"
 
 namespace bergy {
 namespace {
@@ -37,18 +36,6 @@ ViewVersion read_version(const Json& json) {
           .default_namespace = json["default-namespace"].map(&Json::text)};
 }
 
-void write_version(JsonWriter& out, const ViewVersion& version) {
-  out.object([&] {
-    out.member("version-id", version.id);
-    out.member("timestamp-ms", version.timestamp_ms);
-    out.member("schema-id", version.schema_id);
-    out.member("summary", version.summary);
-    out.member("default-catalog", version.default_catalog);
-    out.member("default-namespace", version.default_namespace);
-    out.key("representations").array(version.representations, write_representation);
-  });
-}
-
 ViewLogEntry read_log_entry(const Json& json) {
   return {.timestamp_ms = json["timestamp-ms"].int64(), .version_id = json["version-id"].int32()};
 }
@@ -57,6 +44,20 @@ void write_log_entry(JsonWriter& out, const ViewLogEntry& entry) {
   out.object([&] {
     out.member("timestamp-ms", entry.timestamp_ms);
     out.member("version-id", entry.version_id);
+  });
+}
+
+}  // namespace
+
+void write_view_version(JsonWriter& out, const ViewVersion& version) {
+  out.object([&] {
+    out.member("version-id", version.id);
+    out.member("timestamp-ms", version.timestamp_ms);
+    out.member("schema-id", version.schema_id);
+    out.member("summary", version.summary);
+    out.member("default-catalog", version.default_catalog);
+    out.member("default-namespace", version.default_namespace);
+    out.key("representations").array(version.representations, write_representation);
   });
 }
 
@@ -78,8 +79,6 @@ ViewMetadata read_view(const Json& json) {
   return view;
 }
 
-}  // namespace
-
 ViewMetadata parse_view_metadata(std::string_view bytes) { return read_json(bytes, read_view); }
 
 std::string to_json(const ViewMetadata& metadata) {
@@ -91,7 +90,7 @@ std::string to_json(const ViewMetadata& metadata) {
     out.member("properties", metadata.properties);
     out.key("schemas").array(metadata.schemas, write_schema);
     out.member("current-version-id", metadata.current_version_id);
-    out.key("versions").array(metadata.versions, write_version);
+    out.key("versions").array(metadata.versions, write_view_version);
     out.key("version-log").array(metadata.version_log, write_log_entry);
     out.members(metadata.unknown_fields);
   });

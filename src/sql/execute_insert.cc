@@ -186,6 +186,7 @@ SqlResult execute(Query& query, const Insert& statement) {
 
   const BatchReader rows = read_assigned(query, assigned.sql, assigned.columns);
   if (!statement.overwrite) {
+    target.options.read_tables = !query.engine().scans().scans().empty();
     const WriteResult result = target.table.append(rows, target.options);
     return {.status = format_text("Inserted {} into {}", count_rows(result.added_rows),
                                   describe_target(target))};

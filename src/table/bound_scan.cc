@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "base/overloaded.h"
+#include "catalog/table_service.h"
 #include "format/metadata_columns.h"
 #include "format/value_codec.h"
 
@@ -73,9 +74,19 @@ Schema project(const TableMetadata& table, const Schema& schema,
 }
 
 std::vector<ScanTask> plan_for_reading(const BoundScan& scan) {
-  return plan_scan(scan.table, {.snapshot = scan.snapshot,
-                                .filter = scan.request.filter,
-                                .metrics_for = field_ids_of(scan.request.filter)});
+  std::vector<ScanTask> tasks;
+  plan_scan(scan, field_ids_of(scan.request.filter),
+            [&](ScanTask&& task) { tasks.push_back(std::move(task)); });
+  return tasks;
+}
+
+PlanSummary plan_by_catalog(const BoundScan& scan, const std::function<void(ScanTask&&)>& visit) {
+  if (const Field* field = scan.request.projection.find(reserved::kLastUpdatedSequenceNumber)) {
+    fail(ErrorKind::Unsupported,
+         "'{}' cannot be read: the catalog plans this table's scans, and gives no sequence numbers",
+         field->name);
+  }
+  return scan.service->plan(*scan.snapshot, scan.request.filter, visit);
 }
 
 }  // namespace
@@ -123,6 +134,21 @@ BoundScan bind_scan(const TableContext& table, const ScanOptions& options) {
                       .filter = bind_predicate(options.where, *view.schema),
                       .filter_is_hint = options.where_is_hint,
                       .limit = options.limit}};
+}
+
+PlanSummary plan_scan(const BoundScan& scan, const std::optional<std::vector<int32_t>>& metrics_for,
+                      const std::function<void(ScanTask&&)>& visit) {
+  const PlanRequest request{scan.snapshot, scan.request.filter, metrics_for};
+  if (!scan.service || !scan.snapshot) return plan_scan(scan.table, request, visit);
+
+  Clock& clock = *scan.table.runtime.clock;
+  const int64_t began_ms = clock.now_ms();
+  const PlanSummary summary = scan.service->plans(*scan.snapshot)
+                                  ? plan_by_catalog(scan, visit)
+                                  : plan_scan(scan.table, request, visit);
+  scan.service->report_scan(*scan.snapshot, scan.request.projection, summary,
+                            std::chrono::milliseconds(clock.now_ms() - began_ms));
+  return summary;
 }
 
 BatchReader read_scan(const BoundScan& scan) {

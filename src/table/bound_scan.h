@@ -10,6 +10,8 @@
 
 namespace bergy {
 
+class TableService;
+
 // The state of a table that an `AsOf` names.
 struct TableView {
   SnapshotPtr snapshot;  // Null for a table without rows.
@@ -28,9 +30,14 @@ struct BoundScan {
   SnapshotPtr snapshot;
   std::optional<std::string> branch;
   ReadRequest request;
+  std::shared_ptr<TableService> service;  // May be null.
 };
 
 BoundScan bind_scan(const TableContext& table, const ScanOptions& options);
+
+// From the manifests, or by the catalog where it insists.
+PlanSummary plan_scan(const BoundScan& scan, const std::optional<std::vector<int32_t>>& metrics_for,
+                      const std::function<void(ScanTask&&)>& visit);
 
 BatchReader read_scan(const BoundScan& scan);
 // Batches without columns. Files that match whole and have no deletes are not opened.

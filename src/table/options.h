@@ -47,6 +47,8 @@ struct WriteOptions {
   bool merge_schema = false;
   // Stored in the snapshot's summary.
   Properties summary;
+  // Says that an append's rows come from reading tables, so that a server is not to rebase it.
+  bool read_tables = false;
 };
 
 struct WriteResult {
