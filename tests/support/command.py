@@ -25,6 +25,12 @@ class Bergy(Dialect):
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(folder)} | {
             name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")
         }
+        # So do the clouds' metadata services.
+        self.environment |= {
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "NO_GCE_CHECK": "true",
+            "AZURE_TOKEN_CREDENTIALS": "EnvironmentCredential",
+        }
         self.processes = []
 
     def __enter__(self):
