@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "expr/file_bounds.h"
 #include "expr/filter_tree.h"
 #include "expr/op.h"
 #include "format/value_codec.h"
@@ -113,15 +114,7 @@ ValueView decode_bound(const Type& type, const std::optional<Bytes>& bytes) {
 }
 
 Bounds bounds_in(const DataFile& file, const Filter::Test& test) {
-  const ColumnMetrics* metrics = file.find_metrics(test.field_id);
-  if (metrics == nullptr) return {};
-  Bounds bounds = bounds_from(
-      test.type, MetricsView{metrics->value_count, metrics->null_count, metrics->nan_count,
-                             metrics->lower_bound, metrics->upper_bound});
-  // Rows that were not counted are those where a struct around the column is null.
-  if (metrics->value_count && *metrics->value_count < file.record_count)
-    bounds.may_have_null = true;
-  return bounds;
+  return file_bounds(test.type, file, test.field_id);
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "avro/iceberg_types.h"
 #include "avro/values.h"
 #include "base/error.h"
+#include "expr/file_bounds.h"
 #include "manifest/entry_rules.h"
 #include "manifest/manifest_schema.h"
 
@@ -182,11 +183,7 @@ Bounds EntryDecoder::bounds_of(const Filter::Test& test) const {
                       .lower_bound = record_.find_bound(kLowerBounds, id),
                       .upper_bound = record_.find_bound(kUpperBounds, id)};
   if (test.type.is_floating()) metrics.nan_count = record_.find_count(kNanCounts, id);
-  Bounds bounds = bounds_from(test.type, metrics);
-  // A row that the column did not count has a null struct around it.
-  if (metrics.value_count && *metrics.value_count < record_.get_long(kRecordCount))
-    bounds.may_have_null = true;
-  return bounds;
+  return file_bounds(test.type, metrics, record_.get_long(kRecordCount));
 }
 
 bool EntryDecoder::is_selected() {

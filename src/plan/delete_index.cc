@@ -5,7 +5,7 @@
 #include <map>
 #include <unordered_map>
 
-#include "expr/bounds.h"
+#include "expr/file_bounds.h"
 #include "format/metadata_columns.h"
 #include "plan/range_index.h"
 
@@ -37,17 +37,9 @@ struct KeyColumn {
 
 KeyColumn key_column(const DataFile& file, int32_t field_id, const Type& type) {
   KeyColumn column{.field_id = field_id};
-  const ColumnMetrics* metrics = file.find_metrics(field_id);
-  if (metrics == nullptr || type.kind == TypeKind::Unknown || type.is_nested()) return column;
+  if (type.kind == TypeKind::Unknown || type.is_nested()) return column;
   Bounds& bounds = column.bounds;
-  bounds = bounds_from(type, MetricsView{.value_count = metrics->value_count,
-                                         .null_count = metrics->null_count,
-                                         .nan_count = metrics->nan_count,
-                                         .lower_bound = metrics->lower_bound,
-                                         .upper_bound = metrics->upper_bound});
-  // A row that the column did not count has a null struct around it.
-  if (metrics->value_count && *metrics->value_count < file.record_count)
-    bounds.may_have_null = true;
+  bounds = file_bounds(type, file, field_id);
   // Writers disagree on the order of UUIDs, and on the bounds of NaN and of the two zeros.
   const bool inverted = bounds.upper.index() != 0 && compare(bounds.lower, bounds.upper) > 0;
   if (inverted || type.is_floating() || type.kind == TypeKind::Uuid)
