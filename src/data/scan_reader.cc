@@ -152,16 +152,9 @@ class Scan {
       schema.fields.push_back(std::move(*column));
     }
     if (schema.fields.empty()) return known = projection_;
-    // Such a column may have been dropped, and so be absent from later files.
-    for (Field& extra : schema.fields) make_optional(extra);
+
     schema.fields.append_range(projection_->schema.fields);
     return known = make_read_schema(std::move(schema));
-  }
-
-  static void make_optional(Field& field) {
-    field.required = false;
-    if (field.type.kind != TypeKind::Struct) return;
-    for (Field& child : field.type.fields) make_optional(child);
   }
 
   TableContext table_;

@@ -22,8 +22,8 @@ struct ReadRequest {
   std::optional<int64_t> limit;
 };
 
-// The tasks' rows, less the deleted ones, in task order. Files are read ahead in parallel within the
-// memory budget. A file that cannot be read fails the stream with its name.
+// The tasks' rows, less the deleted ones, in task order. Files are read ahead in parallel within
+// the memory budget. A file that cannot be read fails the stream with its name.
 BatchReader read_tasks(const TableContext& table, ReadRequest request, std::vector<ScanTask> tasks);
 
 }  // namespace bergy

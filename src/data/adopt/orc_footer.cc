@@ -4,24 +4,10 @@
 
 #include "base/error.h"
 #include "data/adopt/footer.h"
+#include "data/orc_input.h"
 
 namespace bergy {
 namespace {
-
-class Source final : public orc::InputStream {
- public:
-  explicit Source(std::unique_ptr<InputFile> file) : file_(std::move(file)) {}
-  uint64_t getLength() const override { return file_->size(); }
-  uint64_t getNaturalReadSize() const override { return 256 << 10; }
-  void read(void* bytes, uint64_t size, uint64_t offset) override {
-    file_->read_at(static_cast<int64_t>(offset), {static_cast<char*>(bytes), size});
-  }
-  const std::string& getName() const override { return name_; }
-
- private:
-  std::unique_ptr<InputFile> file_;
-  std::string name_ = "data file";
-};
 
 std::string attribute(const orc::Type& type, const std::string& key) {
   return type.hasAttributeKey(key) ? type.getAttributeValue(key) : "";
@@ -151,8 +137,7 @@ FooterStatistics statistics_of(const orc::Reader& reader, const orc::Statistics&
 
 Footer read_orc_footer(std::unique_ptr<InputFile> file) {
   try {
-    const std::shared_ptr<const orc::Reader> reader =
-        orc::createReader(std::make_unique<Source>(std::move(file)), orc::ReaderOptions());
+    const std::shared_ptr<const orc::Reader> reader = open_orc(std::move(file), "the file");
     Footer footer{.row_count = static_cast<int64_t>(reader->getNumberOfRows()),
                   .columns = describe(reader->getType(), "").children};
     for (uint64_t stripe = 0; stripe < reader->getNumberOfStripes(); ++stripe) {

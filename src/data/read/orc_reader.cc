@@ -1,32 +1,15 @@
 #include <arrow/api.h>
 #include <orc/OrcFile.hh>
 
+#include "data/orc_input.h"
 #include "data/read/file_projection.h"
 #include "data/read/orc_arrays.h"
 
 namespace bergy {
 namespace {
 
-constexpr uint64_t kReadBytes = 1 << 20;
 // A guess, for sizing batches: ORC does not record how large a stripe is when decoded.
 constexpr int64_t kCompressionRatio = 4;
-
-class OrcInput final : public orc::InputStream {
- public:
-  OrcInput(std::unique_ptr<InputFile> file, std::string name)
-      : file_(std::move(file)), name_(std::move(name)) {}
-
-  uint64_t getLength() const override { return file_->size(); }
-  uint64_t getNaturalReadSize() const override { return kReadBytes; }
-  const std::string& getName() const override { return name_; }
-  void read(void* out, uint64_t length, uint64_t offset) override {
-    file_->read_at(static_cast<int64_t>(offset), {static_cast<char*>(out), length});
-  }
-
- private:
-  std::unique_ptr<InputFile> file_;
-  std::string name_;
-};
 
 // What the stripes of a file share.
 struct OrcFile {
@@ -105,8 +88,7 @@ bool stripe_might_match(const OrcFile& file, uint64_t stripe, const Filter& filt
 }  // namespace
 
 std::vector<Split> split_orc(std::unique_ptr<InputFile> input, const FileRequestPtr& request) {
-  const auto file = std::make_shared<OrcFile>(
-      orc::createReader(std::make_unique<OrcInput>(std::move(input), request->file.path), {}));
+  const auto file = std::make_shared<OrcFile>(open_orc(std::move(input), request->file.path));
   const orc::Reader& reader = *file->reader;
   if (reader.getType().getKind() != orc::STRUCT)
     fail(ErrorKind::Corrupt, "the rows of the ORC file are not structs");
@@ -128,7 +110,8 @@ std::vector<Split> split_orc(std::unique_ptr<InputFile> input, const FileRequest
         static_cast<int64_t>(std::min(stripe->getDataLength(), reader.getFileLength()));
     const int64_t batch_rows =
         std::min(stripe_rows, rows_per_batch(*request, stripe_rows, bytes * kCompressionRatio));
-    const int64_t buffer_bytes = 2 * int64_t{kReadBytes} * std::ssize(file->projection->leaves());
+    const int64_t buffer_bytes =
+        2 * int64_t{kOrcReadBytes} * std::ssize(file->projection->leaves());
     splits.push_back(project_split(file->projection,
                                    {first_row, stripe_rows, std::min(bytes, buffer_bytes)},
                                    StripeReader(file, stripe->getOffset(), batch_rows)));

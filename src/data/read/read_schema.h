@@ -21,7 +21,8 @@ using ReadSchemaPtr = std::shared_ptr<const ReadSchema>;
 ReadSchemaPtr make_read_schema(Schema schema);
 
 // The table's field of that id, dropped or not, alone inside its ancestors. A promoted field is
-// taken from a time when it had `type`, if given, else from the latest.
+// taken from a time when it had `type`, if given, else from the latest. It is optional, since files
+// of other times may lack it.
 std::optional<Field> find_table_column(const TableMetadata& table, int32_t field_id,
                                        const Type* type);
 

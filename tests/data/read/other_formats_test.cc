@@ -167,6 +167,20 @@ TEST_F(OtherFormats, OrcStripesAreSkippedAndKeepTheirPositions) {
   EXPECT_THAT([&] { scan(file); }, Fails(ErrorKind::Corrupt, file.path));
 }
 
+TEST_F(OtherFormats, OrcListOfAnImpossibleLengthIsRefused) {
+  evolve({column(1, "l", list_type({TypeKind::Long}, false, 2))});
+  const DataFile file =
+      write_orc("struct<l:array<bigint>>", {1, 2}, 2, [](orc::ColumnVectorBatch& rows) {
+        // The offsets come back to 0, so the writer stores the lengths and looks for no elements.
+        auto& list = child<orc::ListVectorBatch>(rows, 0);
+        list.offsets[0] = 0;
+        list.offsets[1] = int64_t{1} << 50;
+        list.offsets[2] = 0;
+      });
+  const BatchReader reader = read_tasks(table_, {.projection = schema(), .limit = 1}, {{file}});
+  EXPECT_THAT([&] { next_batch(*reader); }, Fails(ErrorKind::Corrupt, "claims to take"));
+}
+
 TEST_F(OtherFormats, AvroFieldsAreMatchedByIdAtEveryDepth) {
   const Variant variant = variant_from_json("[1]");
   const DataFile file =
