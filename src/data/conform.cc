@@ -133,7 +133,7 @@ struct Elements {
 template <typename Lists>
 Elements elements_of(const Column& column) {
   const auto& lists = static_cast<const Lists&>(*column.array);
-  ArrayPtr values = value_or_throw(lists.Flatten(), ErrorKind::InvalidArgument);
+  ArrayPtr values = flatten(lists, ErrorKind::InvalidArgument);
   if (values->length() > std::numeric_limits<int32_t>::max()) {
     refuse(column.name, "has too many elements for one batch", "Write smaller batches.");
   }

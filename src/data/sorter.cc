@@ -147,7 +147,7 @@ class Merge {
     }
     if (slices.size() == 1) return slices.front();
     for (uint32_t& row : rows) row = next_row[row]++;
-    return take_rows(runtime_, concatenate(slices), rows);
+    return take_rows(runtime_, std::move(slices), rows);
   }
 
   const Runtime& runtime_;
@@ -172,6 +172,7 @@ struct Sorter::State {
     if (held_bytes < runtime.memory_bytes * 5 / 8) return;
     if (!spill_file) spill_file.emplace(chunks.front()->schema());
     runs.push_back(merge_to_disk(sort_chunks()));
+    return_free_memory();
   }
 
   std::vector<BatchReader> sort_chunks() {
@@ -200,7 +201,7 @@ struct Sorter::State {
     SpillFile::Run run;
     Merge merge(runtime, streams);
     while (const Batch rows = merge.next(chunk_bytes)) {
-      for_each_slice(rows, chunk_bytes / 8,
+      for_each_slice(rows, chunk_bytes / 4,
                      [&](const Batch& block) { spill_file->append(run, *block); });
     }
     return run;
@@ -235,9 +236,7 @@ Sorter::Sorter(const Runtime& runtime, SortKeys keys)
 
 Sorter::~Sorter() = default;
 
-void Sorter::add(const Batch& batch) {
-  for_each_slice(batch, state_->chunk_bytes, [&](const Batch& rows) { state_->chunker.add(rows); });
-}
+void Sorter::add(const Batch& batch) { state_->chunker.add(batch); }
 
 void Sorter::finish(const Consumer& consume) {
   State& state = *state_;

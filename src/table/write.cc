@@ -37,7 +37,10 @@ void merge_schema_if_asked(PendingTable& table, const arrow::Schema& rows,
 
 std::vector<DataFile> write_rows(const TableContext& table, WrittenFiles& written,
                                  arrow::RecordBatchReader& rows, DataWriterOptions options) {
-  DataWriter writer(table, options);
+  // The other half of the memory is for whatever makes the rows: a scan, or a query.
+  TableContext half = table;
+  half.runtime.memory_bytes /= 2;
+  DataWriter writer(half, options);
   while (const Batch batch = next_batch(rows)) {
     table.runtime.cancellation->check();
     writer.write(batch);

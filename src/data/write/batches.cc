@@ -42,6 +42,12 @@ int64_t byte_size(const arrow::ArrayData& data, int64_t offset, int64_t length) 
       .ValueOr(arrow::util::TotalBufferSize(data));
 }
 
+ArrayPtr take(const arrow::Array& values, std::span<const uint32_t> rows) {
+  const arrow::UInt32Array indices(std::ssize(rows), arrow::Buffer::Wrap(rows.data(), rows.size()));
+  return value_or_throw(
+      arrow::compute::Take(values, indices, arrow::compute::TakeOptions::NoBoundsCheck()));
+}
+
 }  // namespace
 
 ArrayPtr storage_of(const ArrayPtr& array) {
@@ -75,15 +81,28 @@ Batch concatenate(const std::vector<Batch>& batches) {
 }
 
 Batch take_rows(const Runtime& runtime, const Batch& batch, std::span<const uint32_t> rows) {
-  const int64_t count = std::ssize(rows);
-  const arrow::UInt32Array indices(count, arrow::Buffer::Wrap(rows.data(), count));
   arrow::ArrayVector columns = batch->columns();
-  for_each_column(runtime, count, columns.size(), [&](size_t i) {
-    columns[i] = value_or_throw(
-        arrow::compute::Take(*columns[i], indices, arrow::compute::TakeOptions::NoBoundsCheck()));
-  });
-  return arrow::RecordBatch::Make(batch->schema(), count, std::move(columns));
+  for_each_column(runtime, std::ssize(rows), columns.size(),
+                  [&](size_t i) { columns[i] = take(*columns[i], rows); });
+  return arrow::RecordBatch::Make(batch->schema(), std::ssize(rows), std::move(columns));
 }
+
+Batch take_rows(const Runtime& runtime, std::vector<Batch> batches,
+                std::span<const uint32_t> rows) {
+  const auto schema = batches.front()->schema();
+  std::vector<arrow::ArrayVector> pieces(schema->num_fields());
+  for (const Batch& batch : std::exchange(batches, {})) {
+    for (int i = 0; i < batch->num_columns(); ++i) pieces[i].push_back(batch->column(i));
+  }
+  arrow::ArrayVector columns(pieces.size());
+  for_each_column(runtime, std::ssize(rows), columns.size(), [&](size_t i) {
+    const ArrayPtr whole = value_or_throw(arrow::Concatenate(std::exchange(pieces[i], {})));
+    columns[i] = take(*whole, rows);
+  });
+  return arrow::RecordBatch::Make(schema, std::ssize(rows), std::move(columns));
+}
+
+void return_free_memory() { arrow::default_memory_pool()->ReleaseUnused(); }
 
 void for_each_slice(const Batch& batch, int64_t bytes,
                     const std::function<void(const Batch&)>& visit) {
@@ -104,16 +123,18 @@ void for_each_column(const Runtime& runtime, int64_t rows, size_t count,
 }
 
 int64_t chunk_bytes_within(int64_t memory_bytes) {
-  return std::clamp<int64_t>(memory_bytes / 32, 16 << 10, 8 << 20);
+  return std::clamp<int64_t>(memory_bytes / 64, 16 << 10, 8 << 20);
 }
 
 void Chunker::add(const Batch& batch) {
   if (batch->num_rows() == 0) return;
-  const int64_t bytes = byte_size(*batch) + kArrayOverheadBytes * batch->num_columns();
-  if (bytes_ + bytes > chunk_bytes_) flush();
-  batches_.push_back(batch);
-  bytes_ += bytes;
-  if (bytes_ >= chunk_bytes_) flush();
+  for_each_slice(batch, chunk_bytes_, [&](const Batch& rows) {
+    const int64_t bytes = byte_size(*rows) + kArrayOverheadBytes * rows->num_columns();
+    if (bytes_ + bytes > chunk_bytes_) flush();
+    batches_.push_back(rows);
+    bytes_ += bytes;
+    if (bytes_ >= chunk_bytes_) flush();
+  });
 }
 
 void Chunker::flush() {

@@ -21,11 +21,28 @@ ArrayPtr storage_of(const ArrayPtr& array);
 // A field of a struct, null wherever the struct is.
 ArrayPtr child_of(const arrow::StructArray& parent, int index);
 
+// The elements of the lists that are not null. Arrow's `Flatten` fails where there are none, if
+// their type nests an extension type.
+template <typename Lists>
+ArrayPtr flatten(const Lists& lists, ErrorKind otherwise = ErrorKind::Internal) {
+  for (int64_t row = 0; row < lists.length(); ++row) {
+    if (lists.IsValid(row) && lists.value_length(row) > 0) {
+      return value_or_throw(lists.Flatten(), otherwise);
+    }
+  }
+  return lists.values()->Slice(0, 0);
+}
+
 // Of the rows themselves, whatever larger buffers they are a slice of.
 int64_t byte_size(const arrow::RecordBatch& batch);
 
 Batch concatenate(const std::vector<Batch>& batches);
 Batch take_rows(const Runtime& runtime, const Batch& batch, std::span<const uint32_t> rows);
+// Counts rows across `batches`, which it frees column by column.
+Batch take_rows(const Runtime& runtime, std::vector<Batch> batches, std::span<const uint32_t> rows);
+
+// Arrow's allocator keeps what was freed for a while, which would count against the budget too.
+void return_free_memory();
 
 // Visits `batch` in slices of about `bytes`, each of one row at least.
 void for_each_slice(const Batch& batch, int64_t bytes,
@@ -39,7 +56,7 @@ void for_each_column(const Runtime& runtime, int64_t rows, size_t count,
 // The size of batch that spreads the cost of a call well, and of which `memory_bytes` holds many.
 int64_t chunk_bytes_within(int64_t memory_bytes);
 
-// Joins small batches into chunks of about `chunk_bytes`, in order.
+// Joins small batches and cuts large ones into chunks of about `chunk_bytes`, in order.
 class Chunker {
  public:
   Chunker(int64_t chunk_bytes, std::function<void(const Batch&)> consume)

@@ -33,7 +33,8 @@ Properties file_metadata_for(const FileLayout& layout) {
   return metadata;
 }
 
-// Nothing reads a partition back from its folder, so a name too long for a disk can be cut.
+// Nothing reads a partition back from its folders, so they are cut to what any store takes: a name
+// on a disk has at most 255 bytes, and a whole key in an object store 1,024.
 std::string partition_folders(const TableMetadata& table, const PartitionSpec& spec,
                               const Partition& partition) {
   if (!spec.is_partitioned()) return "";
@@ -42,12 +43,16 @@ std::string partition_folders(const TableMetadata& table, const PartitionSpec& s
     if (const Field* source = table.find_field(field.source_id)) sources.fields.push_back(*source);
   }
   constexpr size_t kLongestName = 255;
-  std::vector<std::string> names = split(partition_path(spec, sources, partition), '/');
-  for (std::string& name : names) {
-    if (name.size() <= kLongestName) continue;
-    name.resize(std::min(kLongestName, name.find('%', kLongestName - 2)));
+  constexpr size_t kLongestPath = 600;
+  std::string path;
+  for (std::string& name : split(partition_path(spec, sources, partition), '/')) {
+    if (name.size() > kLongestName) {
+      name.resize(std::min(kLongestName, name.find('%', kLongestName - 2)));
+    }
+    if (path.size() + name.size() >= kLongestPath) break;
+    path += (path.empty() ? "" : "/") + name;
   }
-  return join(names, "/");
+  return path;
 }
 
 // "0101/0110/1001/10110010": spreads files over an object store's key ranges.

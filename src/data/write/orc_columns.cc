@@ -1,6 +1,7 @@
 #include "data/write/orc_columns.h"
 
 #include "data/arrow_types.h"
+#include "data/write/batches.h"
 #include "format/value_codec.h"
 
 namespace bergy {
@@ -133,7 +134,7 @@ class Filler {
     for (int64_t row = 0; row < lists.length(); ++row) {
       offsets[row + 1] = offsets[row] + (lists.IsValid(row) ? lists.value_length(row) : 0);
     }
-    return value_or_throw(lists.Flatten());
+    return flatten(lists);
   }
 
   template <typename Physical, typename Store>

@@ -13,6 +13,8 @@ namespace {
 
 using Settings = parquet::WriterProperties::Builder;
 
+constexpr int64_t kBytesWorthReturning = 8 << 20;
+
 class Sink final : public arrow::io::OutputStream {
  public:
   explicit Sink(OutputFile& out) : out_(&out) {}
@@ -88,12 +90,18 @@ bool looks_unique(const arrow::RecordBatch& sample, const ParquetLeaf& leaf) {
   const Type& type = leaf.field().type;
   if (leaf.path.size() > 1 || type.kind == TypeKind::Variant) return false;
   const ArrayPtr values = sample.column(leaf.path.front().index);
-  std::vector<size_t> hashes;
-  for (int64_t row = 0; row < std::min<int64_t>(values->length(), 4096); ++row) {
-    if (values->IsValid(row)) hashes.push_back(hash_of(value_at(type, *values, row)));
+  const int64_t rows = std::min<int64_t>(values->length(), 4096);
+  std::vector<size_t> seen(2 * rows + 1);  // Open addressing, with 0 for a free slot.
+  int64_t distinct = 0;
+  for (int64_t row = 0; row < rows; ++row) {
+    if (values->IsNull(row)) continue;
+    const size_t hash = hash_of(value_at(type, *values, row)) * 2 + 1;
+    size_t slot = hash % seen.size();
+    while (seen[slot] != 0 && seen[slot] != hash) slot = (slot + 1) % seen.size();
+    if (std::exchange(seen[slot], hash) == hash) return false;
+    ++distinct;
   }
-  std::ranges::sort(hashes);
-  return hashes.size() >= 32 && std::ranges::adjacent_find(hashes) == hashes.end();
+  return distinct >= 32;
 }
 
 std::shared_ptr<parquet::WriterProperties> make_settings(const EncoderContext& context,
@@ -168,6 +176,7 @@ class ParquetEncoder final : public FileEncoder {
       const auto became = static_cast<double>(position() - start - compressed_);
       compression_ratio_ = std::clamp(became / static_cast<double>(raw_), 0.01, 1.0);
     }
+    if (compressed_ >= kBytesWorthReturning) return_free_memory();
     compressed_ = raw_ = 0;
   }
 

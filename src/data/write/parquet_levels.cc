@@ -32,7 +32,7 @@ class Shredder {
     column_.repetitions.resize(column_.length);
     ++definition_;
     ++repetition_;
-    ShreddedColumn inner{.values = value_or_throw(lists.Flatten())};
+    ShreddedColumn inner{.values = flatten(lists)};
     inner.definitions.reserve(column_.length + inner.values->length());
     inner.repetitions.reserve(column_.length + inner.values->length());
     for (int64_t i = 0, slot = 0; i < column_.length; ++i) {

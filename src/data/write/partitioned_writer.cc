@@ -1,7 +1,6 @@
 #include "data/write/partitioned_writer.h"
 
 #include "data/arrow_types.h"
-#include "data/write/batches.h"
 #include "data/write/partitioner.h"
 
 namespace bergy {
@@ -10,6 +9,11 @@ namespace {
 // The memory budget is shared between waiting rows, files being encoded, and chunks under way.
 int64_t holding_bytes(const Runtime& runtime) { return runtime.memory_bytes * 3 / 8; }
 int64_t encoding_bytes(const Runtime& runtime) { return runtime.memory_bytes / 2; }
+
+// Rearranging rows takes twice their size again.
+int64_t wave_bytes(const Runtime& runtime) {
+  return std::min<int64_t>(runtime.memory_bytes / 8, 256 << 20);
+}
 
 // Less would make for poor row groups.
 int64_t bytes_worth_writing(const Runtime& runtime) {
@@ -42,11 +46,15 @@ void PartitionedWriter::write(const Batch& chunk) {
     backlog.bytes += bytes * group.length / chunk->num_rows();
   }
   chunks_.push_back(std::move(grouped.rows));
+  wave_.slices += std::ssize(grouped.groups);
+  wave_.bytes += bytes;
   held_bytes_ += bytes + std::ssize(grouped.groups) * int64_t{2 * sizeof(Slice)};
+  if (wave_.bytes >= wave_bytes(runtime_)) join_small_slices();
   if (held_bytes_ >= holding_bytes(runtime_)) make_room();
 }
 
 std::vector<DataFile> PartitionedWriter::finish() {
+  join_small_slices();
   std::vector<Backlog*> all;
   for (auto& [partition, backlog] : backlogs_) all.push_back(&backlog);
   for_each(std::move(all), [&](Backlog& backlog, int64_t memory_bytes) {
@@ -65,7 +73,43 @@ std::vector<DataFile> PartitionedWriter::finish() {
   return files;
 }
 
+// With thousands of partitions, each has a few rows in every chunk, and cutting those out one by
+// one costs more than encoding them. Rearranging a whole wave leaves each partition one slice.
+void PartitionedWriter::join_small_slices() {
+  constexpr int64_t kSmallSliceRows = 128;
+  const Wave wave = std::exchange(wave_, {.first_chunk = chunks_.size()});
+  const auto newest = std::span(chunks_).subspan(wave.first_chunk);
+  std::vector<uint32_t> chunk_starts;
+  int64_t rows = 0;
+  for (const Batch& chunk : newest) {
+    chunk_starts.push_back(std::exchange(rows, rows + chunk->num_rows()));
+  }
+  if (newest.size() < 2 || rows > wave.slices * kSmallSliceRows || wave.bytes > INT32_MAX) return;
+
+  const auto first_chunk = static_cast<uint32_t>(wave.first_chunk);
+  std::vector<uint32_t> order;
+  order.reserve(rows);
+  for (auto& [partition, backlog] : backlogs_) {
+    std::vector<Slice>& held = backlog.held;
+    const auto first = std::ranges::lower_bound(held, first_chunk, {}, &Slice::chunk);
+    if (first == held.end()) continue;
+    const auto start = static_cast<uint32_t>(order.size());
+    for (const Slice& slice : std::span(first, held.end())) {
+      const uint32_t row = chunk_starts[slice.chunk - first_chunk] + slice.offset;
+      order.append_range(std::views::iota(row, row + slice.length));
+    }
+    held.erase(first, held.end());
+    held.push_back({first_chunk, start, static_cast<uint32_t>(order.size()) - start});
+  }
+  std::vector<Batch> parts(std::from_range, newest | std::views::as_rvalue);
+  chunks_.resize(first_chunk);
+  chunks_.push_back(take_rows(runtime_, std::move(parts), order));
+  wave_.first_chunk = chunks_.size();
+  return_free_memory();
+}
+
 void PartitionedWriter::make_room() {
+  join_small_slices();
   const auto is_worth_writing = [&](const Backlog& backlog) {
     return !sort_keys_ && backlog.bytes >= bytes_worth_writing(runtime_);
   };
@@ -86,14 +130,20 @@ void PartitionedWriter::make_room() {
   });
   chunks_.clear();
   held_bytes_ = 0;
+  wave_ = {};
+  return_free_memory();
+}
+
+void PartitionedWriter::release_held(Backlog& backlog, Chunker& chunker) const {
+  for (const Slice& slice : std::exchange(backlog.held, {})) {
+    chunker.add(chunks_[slice.chunk]->Slice(slice.offset, slice.length));
+  }
 }
 
 void PartitionedWriter::spill(Backlog& backlog, int64_t memory_bytes) {
   Chunker chunker(chunk_bytes_within(memory_bytes),
                   [&](const Batch& rows) { spill_file_.append(backlog.spilled, *rows); });
-  for (const Slice& slice : std::exchange(backlog.held, {})) {
-    chunker.add(chunks_[slice.chunk]->Slice(slice.offset, slice.length));
-  }
+  release_held(backlog, chunker);
   chunker.flush();
 }
 
@@ -102,9 +152,7 @@ void PartitionedWriter::drain(Backlog& backlog, int64_t memory_bytes,
   Chunker chunker(chunk_bytes_within(memory_bytes), consume);
   const BatchReader spilled = spill_file_.read(std::exchange(backlog.spilled, {}));
   while (const Batch rows = next_batch(*spilled)) chunker.add(rows);
-  for (const Slice& slice : std::exchange(backlog.held, {})) {
-    chunker.add(chunks_[slice.chunk]->Slice(slice.offset, slice.length));
-  }
+  release_held(backlog, chunker);
   chunker.flush();
   backlog.bytes = 0;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "data/sorter.h"
+#include "data/write/batches.h"
 #include "data/write/rolling_writer.h"
 #include "data/write/spill_file.h"
 
@@ -38,7 +39,16 @@ class PartitionedWriter {
     std::vector<DataFile> files;
   };
 
+  // The newest chunks, which `join_small_slices` has yet to look at.
+  struct Wave {
+    size_t first_chunk = 0;
+    int64_t bytes = 0;
+    int64_t slices = 0;
+  };
+
+  void join_small_slices();
   void make_room();
+  void release_held(Backlog& backlog, Chunker& chunker) const;
   void spill(Backlog& backlog, int64_t memory_bytes);
   // Hands over the rows that are not yet written, and forgets them.
   void drain(Backlog& backlog, int64_t memory_bytes,
@@ -54,6 +64,7 @@ class PartitionedWriter {
   std::map<Partition, Backlog> backlogs_;
   std::vector<Batch> chunks_;
   int64_t held_bytes_ = 0;
+  Wave wave_;
   int64_t open_writers_ = 0;
 };
 
