@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "format/embedded_json.h"
+#include "format/update_json.h"
 
 namespace bergy {
 namespace {
@@ -41,13 +42,6 @@ void write_metadata_log_entry(JsonWriter& out, const MetadataLogEntry& entry) {
     out.member("timestamp-ms", entry.timestamp_ms);
     out.member("metadata-file", entry.file);
   });
-}
-
-EncryptionKey read_encryption_key(const Json& json) {
-  return {.id = json["key-id"].text(),
-          .encrypted_metadata = json["encrypted-key-metadata"].text(),
-          .encrypted_by_id = json.optional("encrypted-by-id", &Json::text),
-          .properties = json.optional_properties("properties")};
 }
 
 void write_encryption_key(JsonWriter& out, const EncryptionKey& key) {
@@ -307,6 +301,13 @@ std::string to_json(const TableMetadata& metadata) {
     out.members(metadata.unknown_fields);
   });
   return out.finish();
+}
+
+EncryptionKey read_encryption_key(const Json& json) {
+  return {.id = json["key-id"].text(),
+          .encrypted_metadata = json["encrypted-key-metadata"].text(),
+          .encrypted_by_id = json.optional("encrypted-by-id", &Json::text),
+          .properties = json.optional_properties("properties")};
 }
 
 }  // namespace bergy

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "format/embedded_json.h"
+#include "format/update_json.h"
 
 namespace bergy {
 namespace {
@@ -24,16 +25,6 @@ void write_representation(JsonWriter& out, const ViewRepresentation& representat
     }
     out.members(representation.unknown_fields);
   });
-}
-
-ViewVersion read_version(const Json& json) {
-  return {.id = json["version-id"].int32(),
-          .schema_id = json["schema-id"].int32(),
-          .timestamp_ms = json["timestamp-ms"].int64(),
-          .summary = json["summary"].properties(),
-          .representations = json["representations"].map(read_representation),
-          .default_catalog = json.optional("default-catalog", &Json::text),
-          .default_namespace = json["default-namespace"].map(&Json::text)};
 }
 
 ViewLogEntry read_log_entry(const Json& json) {
@@ -69,7 +60,7 @@ ViewMetadata read_view(const Json& json) {
                     .location = json["location"].text(),
                     .schemas = json["schemas"].map(read_schema),
                     .current_version_id = json["current-version-id"].int32(),
-                    .versions = json["versions"].map(read_version),
+                    .versions = json["versions"].map(read_view_version),
                     .version_log = json["version-log"].map(read_log_entry),
                     .properties = json.optional_properties("properties"),
                     .unknown_fields = json.members_except(
@@ -95,6 +86,16 @@ std::string to_json(const ViewMetadata& metadata) {
     out.members(metadata.unknown_fields);
   });
   return out.finish();
+}
+
+ViewVersion read_view_version(const Json& json) {
+  return {.id = json["version-id"].int32(),
+          .schema_id = json["schema-id"].int32(),
+          .timestamp_ms = json["timestamp-ms"].int64(),
+          .summary = json["summary"].properties(),
+          .representations = json["representations"].map(read_representation),
+          .default_catalog = json.optional("default-catalog", &Json::text),
+          .default_namespace = json["default-namespace"].map(&Json::text)};
 }
 
 }  // namespace bergy

@@ -3,12 +3,10 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "format/table_metadata.h"
+#include "format/view_update.h"
 
 namespace bergy {
 namespace {
-
-constexpr std::string_view kHistorySize = "version.history.num-entries";
 
 bool has_dialect(const std::vector<ViewRepresentation>& representations, std::string_view dialect) {
   return std::ranges::any_of(representations, [&](const ViewRepresentation& representation) {
@@ -58,23 +56,6 @@ int32_t add_version(ViewMetadata& view, ViewVersion version) {
     version.id = std::max(version.id, existing.id + 1);
   }
   return view.versions.emplace_back(std::move(version)).id;
-}
-
-// Keeps the current version and the newest others. The log may have no gaps.
-void expire_versions(ViewMetadata& view) {
-  const int64_t limit = integer_property(view.properties, kHistorySize, 10);
-  if (limit < 1) fail(ErrorKind::InvalidArgument, "'{}' must be at least 1", kHistorySize);
-  std::ranges::sort(view.versions, {}, &ViewVersion::id);
-  while (std::ssize(view.versions) > limit) {
-    const bool oldest_is_current = view.versions.front().id == view.current_version_id;
-    view.versions.erase(view.versions.begin() + (oldest_is_current ? 1 : 0));
-  }
-  std::vector<ViewLogEntry> log;
-  for (const ViewLogEntry& entry : view.version_log) {
-    log.push_back(entry);
-    if (!std::ranges::contains(view.versions, entry.version_id, &ViewVersion::id)) log.clear();
-  }
-  view.version_log = std::move(log);
 }
 
 }  // namespace
