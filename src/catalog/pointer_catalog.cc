@@ -12,12 +12,6 @@
 namespace bergy {
 namespace {
 
-bool requires_absence(const TableCommit& commit) {
-  return std::ranges::any_of(commit.requirements, [](const TableRequirement& requirement) {
-    return std::holds_alternative<require::Absent>(requirement);
-  });
-}
-
 // No requirement can say "and no ref was made meanwhile", so an expiry that raced with a new tag or
 // a rollback would silently take the ref along, and then its files.
 void check_no_ref_is_lost(const TableMetadata& base, const TableMetadata& next,
@@ -76,9 +70,22 @@ std::string folder_name(std::string_view name) {
   return safe;
 }
 
+bool requires_absence(const TableCommit& commit) {
+  return std::ranges::any_of(commit.requirements, [](const TableRequirement& requirement) {
+    return std::holds_alternative<require::Absent>(requirement);
+  });
+}
+
+TableMetadata apply_commit(const TableMetadata* base, const TableCommit& commit, int64_t now_ms) {
+  TableMetadata next = apply_updates(base, commit.updates, now_ms);
+  if (base != nullptr) check_no_ref_is_lost(*base, next, commit.updates);
+  return next;
+}
+
 struct PointerCatalog::StagedTable {
   PointerSwap swap;
   TableMetadataPtr metadata;
+  std::shared_ptr<FileIO> io;
   std::vector<std::string> obsolete_files;
 };
 
@@ -139,51 +146,70 @@ LoadedTable PointerCatalog::register_table(const Identifier& table,
 }
 
 std::vector<LoadedTable> PointerCatalog::commit(std::span<const TableCommit> commits) {
+  std::vector<TableChange> changes;
+  for (const TableCommit& commit : commits) {
+    changes.push_back(
+        with_context({.table = to_string(commit.table)}, [&] { return change_for(commit); }));
+  }
+  return replace_tables(std::move(changes));
+}
+
+std::vector<LoadedTable> PointerCatalog::replace_tables(std::vector<TableChange> changes) {
   std::set<Identifier> names;
   std::vector<StagedTable> staged;
   std::vector<PointerSwap> swaps;
   std::vector<LoadedTable> results;
-  for (const TableCommit& commit : commits) {
-    const std::string name = to_string(commit.table);
-    if (!names.insert(commit.table).second) {
+  for (TableChange& change : changes) {
+    const std::string name = to_string(change.name);
+    if (!names.insert(change.name).second) {
       fail(ErrorKind::InvalidArgument, "a commit lists the table '{}' twice", name);
     }
-    staged.push_back(with_context({.table = name}, [&] { return stage(commit); }));
+    staged.push_back(with_context({.table = name}, [&] { return stage(std::move(change)); }));
     swaps.push_back(staged.back().swap);
     results.push_back({staged.back().metadata, staged.back().swap.to, io_});
   }
-  if (commits.empty()) return results;
+  if (changes.empty()) return results;
   publish(std::move(swaps), [&](size_t i) { return to_json(*staged[i].metadata); });
   for (const StagedTable& table : staged) tidy_up(table);
   return results;
 }
 
 ViewMetadataPtr PointerCatalog::load_view(const Identifier& view) {
-  ViewMetadataPtr metadata;
-  follow(view, EntryKind::View,
-         [&](const std::string& location) { metadata = read_view_metadata(*io_, location); });
-  return metadata;
+  return find_view(view).metadata;
+}
+
+LoadedView PointerCatalog::find_view(const Identifier& view) {
+  LoadedView loaded;
+  loaded.metadata_location = follow(view, EntryKind::View, [&](const std::string& location) {
+    loaded.metadata = read_view_metadata(*io_, location);
+  });
+  return loaded;
 }
 
 ViewMetadataPtr PointerCatalog::define_view(const Identifier& view,
                                             const ViewDefinition& definition, bool replace) {
+  const LoadedView existing = replace ? find_view(view) : LoadedView();
   ViewMetadata base;
-  PointerSwap swap{.name = view, .kind = EntryKind::View};
-  if (replace) {
-    swap.from = follow(view, EntryKind::View, [&](const std::string& location) {
-      base = *read_view_metadata(*io_, location);
-    });
-  }
-  if (swap.from.empty()) {
+  if (existing.metadata) {
+    base = *existing.metadata;
+  } else {
     check_creatable(view, EntryKind::View);
     base.uuid = random_uuid(*runtime_.random);
     base.location = default_location(view, base.uuid);
   }
-  auto next = std::make_shared<const ViewMetadata>(
-      bergy::define_view(std::move(base), definition, runtime_.clock->now_ms()));
-  swap.to = next_location(swap.from, next->location, next->properties);
-  publish({swap}, [&](size_t) { return to_json(*next); });
-  return next;
+  ViewMetadata next = bergy::define_view(std::move(base), definition, runtime_.clock->now_ms());
+  return replace_view(view, existing.metadata_location, std::move(next)).metadata;
+}
+
+LoadedView PointerCatalog::replace_view(const Identifier& view,
+                                        const std::string& previous_location, ViewMetadata next) {
+  const PointerSwap swap{.name = view,
+                         .kind = EntryKind::View,
+                         .from = previous_location,
+                         .to = next_location(previous_location, next.location, next.properties)};
+  LoadedView replaced{std::make_shared<const ViewMetadata>(std::move(next)), swap.to};
+  publish({swap}, [&](size_t) { return to_json(*replaced.metadata); });
+  return replaced;
 }
 
 ViewMetadataPtr PointerCatalog::register_view(const Identifier& view,
@@ -219,27 +245,31 @@ std::string PointerCatalog::follow(const Identifier& name, EntryKind kind,
   return "";
 }
 
-PointerCatalog::StagedTable PointerCatalog::stage(const TableCommit& commit) {
-  LoadedTable base;
+TableChange PointerCatalog::change_for(const TableCommit& commit) {
+  TableChange change{.name = commit.table, .base = {.io = io_}};
   if (requires_absence(commit) && !commit.updates.empty()) {
     check_creatable(commit.table, EntryKind::Table);
   } else if (std::optional<LoadedTable> loaded = load_table(commit.table)) {
-    base = *std::move(loaded);
+    change.base = *std::move(loaded);
   } else if (!requires_absence(commit)) {
     throw no_such_entry(EntryKind::Table, commit.table);
   }
-  check_requirements(base.metadata.get(), commit.requirements);
+  const TableMetadata* base = change.base.metadata.get();
+  check_requirements(base, commit.requirements);
+  if (!commit.updates.empty()) change.next = apply_commit(base, commit, runtime_.clock->now_ms());
+  return change;
+}
 
+PointerCatalog::StagedTable PointerCatalog::stage(TableChange change) {
+  const LoadedTable& base = change.base;
   StagedTable staged{
-      .swap = {.name = commit.table, .from = base.metadata_location, .to = base.metadata_location},
-      .metadata = base.metadata};
-  if (commit.updates.empty()) return staged;
+      .swap = {.name = change.name, .from = base.metadata_location, .to = base.metadata_location},
+      .metadata = base.metadata,
+      .io = base.io};
+  if (!change.next) return staged;
 
-  TableMetadata next = apply_updates(base.metadata.get(), commit.updates, runtime_.clock->now_ms());
-  if (base.metadata) {
-    check_no_ref_is_lost(*base.metadata, next, commit.updates);
-    staged.obsolete_files = log_previous_file(next, base);
-  }
+  TableMetadata& next = *change.next;
+  if (base.metadata) staged.obsolete_files = log_previous_file(next, base);
   // Version 1 may have none, and every later version needs one.
   if (next.uuid.empty()) next.uuid = random_uuid(*runtime_.random);
   staged.swap.to = next_location(base.metadata_location, next.location, next.properties);
@@ -308,7 +338,7 @@ bool PointerCatalog::has_happened(const PointerSwap& swap) noexcept {
 
 void PointerCatalog::tidy_up(const StagedTable& table) noexcept {
   if (table.swap.to == table.swap.from) return;
-  io_->discard(table.obsolete_files);
+  if (!table.obsolete_files.empty()) table.io->discard(table.obsolete_files);
   try {
     cache_.erase(table.swap.from);
     cache_.insert(table.swap.to, table.metadata);

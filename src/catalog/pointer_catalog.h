@@ -38,6 +38,27 @@ struct PointerSwap {
   std::string to;
 };
 
+bool requires_absence(const TableCommit& commit);
+
+// `base`, which is null for a table that does not exist, with the updates of `commit`. Checks no
+// requirement.
+TableMetadata apply_commit(const TableMetadata* base, const TableCommit& commit, int64_t now_ms);
+
+// One table's part in a swap.
+struct TableChange {
+  Identifier name;
+  // As it was loaded; without metadata if the name was free. Old metadata files are deleted through
+  // its `io`.
+  LoadedTable base;
+  // Nothing for a table that must only be unchanged.
+  std::optional<TableMetadata> next;
+};
+
+struct LoadedView {
+  ViewMetadataPtr metadata;
+  std::string metadata_location;
+};
+
 // A catalog that stores a pointer from each name to a metadata file. This class reads and writes
 // the files and owns the commit; a subclass keeps the names.
 class PointerCatalog : public CatalogBackend {
@@ -53,10 +74,21 @@ class PointerCatalog : public CatalogBackend {
   ViewMetadataPtr register_view(const Identifier& view, const std::string& metadata_location) final;
   std::shared_ptr<FileIO> file_io() final { return io_; }
 
+  // The steps of the above, for a server, which works out the next version itself. Those that swap
+  // throw `Conflict` only when a rival swapped first.
+  virtual std::optional<Pointer> find_pointer(const Identifier& name) = 0;
+  std::vector<LoadedTable> replace_tables(std::vector<TableChange> changes);
+  // Without metadata when there is no such view.
+  LoadedView find_view(const Identifier& view);
+  // An empty `previous_location` creates the view.
+  LoadedView replace_view(const Identifier& view, const std::string& previous_location,
+                          ViewMetadata next);
+  // Makes, moves or removes a pointer, and writes no file.
+  void repoint(const PointerSwap& swap) { swap_or_find_out({&swap, 1}); }
+
  protected:
   explicit PointerCatalog(const BackendOptions& options);
 
-  virtual std::optional<Pointer> find_pointer(const Identifier& name) = 0;
   // The metadata location of every table, as of one instant.
   virtual std::map<Identifier, std::string> table_pointers() = 0;
 
@@ -78,7 +110,8 @@ class PointerCatalog : public CatalogBackend {
   std::string follow(const Identifier& name, EntryKind kind,
                      const std::function<void(const std::string&)>& read);
   TableMetadataPtr table_metadata(const std::string& location);
-  StagedTable stage(const TableCommit& commit);
+  TableChange change_for(const TableCommit& commit);
+  StagedTable stage(TableChange change);
   std::string next_location(const std::string& previous, const std::string& location,
                             const Properties& properties);
   void publish(std::vector<PointerSwap> swaps, const std::function<std::string(size_t)>& json_of);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +35,10 @@ class Database {
   virtual std::vector<Row> execute(std::string_view sql, Parameters parameters) = 0;
   // In lower case. None when there is no such table.
   virtual std::vector<std::string> columns_of(std::string_view table) = 0;
+
+  // A number that differs from the last one if anyone has committed since. Nothing where asking is
+  // no cheaper than a query. Called outside a transaction.
+  virtual std::optional<int64_t> change_mark() { return std::nullopt; }
 };
 
 }  // namespace bergy

@@ -11,6 +11,8 @@ namespace {
 
 using Access = Database::Access;
 
+constexpr size_t kMostPointersKept = 10'000;
+
 bool wants_v1(const Properties& properties) {
   const std::string version = to_upper(text_property(properties, "jdbc.schema-version", "V0"));
   if (version != "V0" && version != "V1") {
@@ -237,10 +239,21 @@ void SqlCatalog::rename_view(const Identifier& from, const Identifier& to) {
 void SqlCatalog::drop_view(const Identifier& view) { drop(EntryKind::View, view); }
 
 std::optional<Pointer> SqlCatalog::find_pointer(const Identifier& name) {
-  std::optional<Pointer> pointer = Transaction(*this, Access::Read).rows().find(name);
+  std::optional<int64_t> mark;
+  {
+    const std::scoped_lock lock(mutex_);
+    mark = database_->change_mark();
+    if (mark != found_at_ || found_.size() >= kMostPointersKept) found_.clear();
+    found_at_ = mark;
+    if (const auto known = found_.find(name); known != found_.end()) return known->second;
+  }
+  Transaction transaction(*this, Access::Read);
+  std::optional<Pointer> pointer = transaction.rows().find(name);
   if (pointer && pointer->metadata_location.empty()) {
     fail(ErrorKind::Corrupt, "the catalog has no metadata location for '{}'", to_string(name));
   }
+  // It was read after the mark, so it holds for as long as the mark does.
+  if (pointer && mark && mark == found_at_) found_.emplace(name, *pointer);
   return pointer;
 }
 
@@ -263,7 +276,8 @@ void SqlCatalog::swap_pointers(std::span<const PointerSwap> swaps) {
     if (transaction.rows().find(swap.name).value_or(Pointer()).metadata_location != swap.from) {
       fail(ErrorKind::Conflict, "another commit changed '{}' first", to_string(swap.name));
     }
-    if (swap.to != swap.from) transaction.rows().move_pointer(swap);
+    if (swap.to == swap.from) continue;
+    swap.to.empty() ? transaction.rows().erase(swap.name) : transaction.rows().move_pointer(swap);
   }
   transaction.commit();
 }

@@ -49,6 +49,9 @@ class SqlCatalog final : public PointerCatalog {
   bool may_upgrade_;
   std::mutex mutex_;
   std::unique_ptr<Database> database_;
+  // Pointers that are good while the database's change mark is `found_at_`.
+  std::map<Identifier, Pointer> found_;
+  std::optional<int64_t> found_at_;
 };
 
 }  // namespace bergy

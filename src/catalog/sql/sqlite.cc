@@ -35,9 +35,10 @@ class Sqlite final : public Database {
       : path_(std::move(path)), patience_(patience), cancellation_(std::move(cancellation)) {}
 
   bool begin(Access access) override {
-    if (connection_ && has_moved()) connection_.reset();
+    if (connection_ && has_moved()) disconnect();
     if (!connection_ && !connect(access == Access::Create)) return false;
     writing_ = access != Access::Read;
+    if (writing_) ++changes_seen_;
     // A reader that tried to become a writer could not wait for the lock.
     execute(writing_ ? "BEGIN IMMEDIATE" : "BEGIN", {});
     return true;
@@ -53,7 +54,7 @@ class Sqlite final : public Database {
 
   void rollback() noexcept override {
     sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
-    if (sqlite3_get_autocommit(connection_.get()) == 0) connection_.reset();
+    if (sqlite3_get_autocommit(connection_.get()) == 0) disconnect();
   }
 
   std::vector<Row> execute(std::string_view sql, Parameters parameters) override {
@@ -81,7 +82,29 @@ class Sqlite final : public Database {
     return names;
   }
 
+  std::optional<int64_t> change_mark() override {
+    if (!connection_ || has_moved()) return std::nullopt;
+    if (!version_query_) {
+      sqlite3_stmt* prepared = nullptr;
+      check(sqlite3_prepare_v2(connection_.get(), "PRAGMA data_version", -1, &prepared, nullptr));
+      version_query_.reset(prepared);
+    }
+    // It counts only what other connections commit.
+    const int code = sqlite3_step(version_query_.get());
+    const int64_t version = sqlite3_column_int64(version_query_.get(), 0);
+    sqlite3_reset(version_query_.get());
+    if (code != SQLITE_ROW) refuse(code);
+    if (std::exchange(data_version_, version) != version) ++changes_seen_;
+    return changes_seen_;
+  }
+
  private:
+  void disconnect() {
+    version_query_.reset();
+    connection_.reset();
+    ++changes_seen_;
+  }
+
   static Row read_row(sqlite3_stmt* statement) {
     Row row(sqlite3_column_count(statement));
     for (int i = 0; i < std::ssize(row); ++i) {
@@ -108,7 +131,7 @@ class Sqlite final : public Database {
       // mode stays the database's own, since other programs share it.
       execute("PRAGMA synchronous = EXTRA", {});
     } catch (...) {
-      connection_.reset();
+      disconnect();
       throw;
     }
     return true;
@@ -149,11 +172,22 @@ class Sqlite final : public Database {
   std::chrono::milliseconds patience_;
   std::shared_ptr<Cancellation> cancellation_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close_v2};
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> version_query_{nullptr, sqlite3_finalize};
+  int64_t data_version_ = 0;
+  int64_t changes_seen_ = 0;
   std::chrono::steady_clock::time_point waiting_since_;
   bool writing_ = false;
 };
 
 }  // namespace
+
+bool is_sqlite_uri(std::string_view uri) {
+  if (uri.starts_with("jdbc:")) uri.remove_prefix(5);
+  const std::string scheme = to_lower(uri.substr(0, uri.find(':') + 1));
+  return scheme == "sqlite:" || scheme.starts_with("sqlite+");
+}
+
+std::string sqlite_path(std::string_view uri) { return path_of(uri); }
 
 std::unique_ptr<Database> open_sqlite(std::string_view uri, const Properties& properties,
                                       const Runtime& runtime) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "base/properties.h"
@@ -8,6 +9,10 @@
 #include "catalog/sql/database.h"
 
 namespace bergy {
+
+bool is_sqlite_uri(std::string_view uri);
+// Absolute, or ":memory:".
+std::string sqlite_path(std::string_view uri);
 
 // `uri` is "sqlite:PATH", Java's "jdbc:sqlite:PATH" or PyIceberg's "sqlite:///PATH". Nothing is
 // opened until it is used.
