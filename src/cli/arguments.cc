@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/version.h"
+#include "cli/serve_options.h"
 
 namespace bergy::cli {
 namespace {
@@ -125,6 +126,7 @@ class Parser {
     add_scan();
     add_plan();
     add_catalog_commands();
+    add_serve();
   }
 
   std::variant<Invocation, Reply> parse(int count, const char* const* arguments) {
@@ -248,6 +250,21 @@ class Parser {
               history_.table);
   }
 
+  void add_serve() {
+    CLI::App& app =
+        add_command("serve", "Serve the catalog by Iceberg's REST protocol", "[OPTIONS]",
+                    "  bergy serve\n"
+                    "  bergy serve --port 8443 --tls-cert cert.pem --tls-key key.pem",
+                    serve_);
+    for (const ServeOption& option : serve_options(serve_)) {
+      if (option.value_name.empty()) {
+        app.add_flag_callback(option.name, [set = option.receive] { set(""); }, option.help);
+      } else {
+        add_option(app, option.name, option.value_name, option.help, option.receive);
+      }
+    }
+  }
+
   [[noreturn]] void refuse(const std::string& message, const std::string& suggestion = "") const {
     const auto commands = app_.get_subcommands();
     const std::string command = commands.empty() ? "" : commands.front()->get_name() + ' ';
@@ -278,6 +295,7 @@ class Parser {
   ListCommand list_;
   DescribeCommand describe_;
   HistoryCommand history_;
+  ServeCommand serve_;
   std::optional<Command> chosen_;
 };
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/properties.h"
+#include "server/options.h"
 
 // A command line as values.
 namespace bergy::cli {
@@ -61,8 +62,10 @@ struct HistoryCommand {
   TableArgument table;
 };
 
+using ServeCommand = server::ServerOptions;
+
 using Command = std::variant<SqlCommand, ScanCommand, PlanCommand, ListCommand, DescribeCommand,
-                             HistoryCommand>;
+                             HistoryCommand, ServeCommand>;
 
 struct Invocation {
   GlobalOptions options;

@@ -34,5 +34,6 @@ void run(const PlanCommand& command, const Context& context);
 void run(const ListCommand& command, const Context& context);
 void run(const DescribeCommand& command, const Context& context);
 void run(const HistoryCommand& command, const Context& context);
+void run(const ServeCommand& command, const Context& context);
 
 }  // namespace bergy::cli

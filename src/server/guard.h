@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "format/identifier.h"
+#include "format/table_metadata.h"
+#include "format/view_metadata.h"
+#include "io/file_io.h"
+
+// Every decision on who may do what, and on which files the server touches for them.
+namespace bergy::server {
+
+struct Call;
+struct Response;
+
+// Each includes those before it.
+enum class Privilege : uint8_t {
+  Public,    // Needs no token.
+  SignedIn,  // Needs no grant.
+  See,       // To know of the object: any grant on it, or on something in it.
+  Read,
+  Write,
+  Manage,
+};
+
+struct Object {
+  enum class Kind : uint8_t { Catalog, Namespace, Table, View };
+
+  Kind kind = Kind::Catalog;
+  // A namespace has only levels.
+  Identifier name;
+
+  // The catalog for no levels.
+  static Object of_namespace(const Namespace& levels) {
+    return {levels.empty() ? Kind::Catalog : Kind::Namespace, {levels, ""}};
+  }
+  static Object of_table(const Identifier& name) { return {Kind::Table, name}; }
+  static Object of_view(const Identifier& name) { return {Kind::View, name}; }
+};
+
+struct Need {
+  Privilege privilege = Privilege::Manage;
+  Object object;
+};
+
+struct Caller {
+  // Empty where nobody signs in.
+  std::string name;
+};
+
+// Safe to call from any thread. This class itself allows everything.
+class Guard {
+ public:
+  virtual ~Guard() = default;
+
+  // Who is calling. Sees every request that has a route, public ones too, before its body is
+  // parsed. Throws `Unauthenticated` or `Forbidden`.
+  virtual Caller authenticate(const Call& /*call*/) { return {}; }
+  // Asked for each need of a route before its handler runs, and for each entry of a listing.
+  virtual bool allows(const Caller& /*caller*/, const Need& /*need*/) { return true; }
+  // Sees the response to every request that has a route, refusals included. Must not throw.
+  virtual void record(const Call& /*call*/, const Response& /*response*/) {}
+
+  // Follow a change that was made through the server.
+  virtual void renamed(const Object& /*from*/, const Object& /*to*/) {}
+  virtual void dropped(const Object& /*object*/) {}
+
+  // These throw unless the locations in `next` are allowed. They are asked before any version is
+  // written, staged or registered; `base` is null for the first.
+  virtual void vet_table(const Identifier& /*name*/, const TableMetadata* /*base*/,
+                         const TableMetadata& /*next*/) {}
+  virtual void vet_view(const Identifier& /*name*/, const ViewMetadata* /*base*/,
+                        const ViewMetadata& /*next*/) {}
+  // For properties that are about to be set, among which may be a "location".
+  virtual void vet_namespace(const Namespace& /*name*/, const Properties& /*properties*/) {}
+  // Before a metadata file that a caller named is read, to be registered as `object`.
+  virtual void vet_metadata_file(const Object& /*object*/, const std::string& /*location*/) {}
+
+  // What the server reads, writes and deletes the files of `table` through. `io` reaches
+  // everything.
+  virtual std::shared_ptr<FileIO> confine(std::shared_ptr<FileIO> io,
+                                          const TableMetadata& /*table*/) {
+    return io;
+  }
+
+  // Members to add to a response that describes `table`, such as "config" and
+  // "storage-credentials". With any, a load is never answered with 304.
+  virtual UnknownFields storage_access(const Call& /*call*/, const Identifier& /*name*/,
+                                       const TableMetadata& /*table*/) {
+    return {};
+  }
+};
+
+}  // namespace bergy::server

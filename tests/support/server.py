@@ -1,0 +1,91 @@
+"""`bergy serve` on a free port of loopback, and plain requests to it."""
+
+import json
+import signal
+import threading
+from urllib.parse import quote
+
+import requests
+
+from support.command import PATIENCE_SECONDS
+
+SCHEMA = {
+    "type": "struct",
+    "fields": [
+        {"id": 1, "name": "id", "type": "long", "required": False},
+        {"id": 2, "name": "region", "type": "string", "required": False},
+    ],
+}
+
+
+def table_path(name, namespace="db"):
+    return f"/v1/namespaces/{namespace}/tables/{quote(name, safe='')}"
+
+
+class Server:
+    """Runs in the folder of `bergy`, which ends it."""
+
+    def __init__(self, bergy, *options):
+        self.process = bergy.start("serve", "--port", "0", *options)
+        self.session = requests.Session()
+        self.session.trust_env = False
+        self.lines = []
+        for line in self.process.stderr:
+            self.lines.append(line)
+            if '"event":"listening"' in line:
+                break
+        else:
+            raise AssertionError("".join(self.lines))
+        self.url = json.loads(line)["url"]
+        self.port = int(self.url.rpartition(":")[2])
+        self.reader = threading.Thread(target=self.read_log, daemon=True)
+        self.reader.start()
+
+    def read_log(self):
+        for line in self.process.stderr:
+            self.lines.append(line)
+
+    def stop(self):
+        """Returns the log's events."""
+        self.process.send_signal(signal.SIGTERM)
+        assert self.process.wait(PATIENCE_SECONDS) == 0
+        self.reader.join()
+        return [json.loads(line) for line in self.lines]
+
+    def send(self, method, path, body=None, **options):
+        """The response, whatever its status."""
+        return self.session.request(
+            method, self.url + path, json=body, timeout=PATIENCE_SECONDS, **options
+        )
+
+    def call(self, method, path, body=None, status=200, **options):
+        """The response's JSON, if it has any."""
+        response = self.send(method, path, body, **options)
+        assert response.status_code == status, response.text
+        return response.json() if response.content else None
+
+    def refusal(self, method, path, body=None, **options):
+        """The status and the type of an error."""
+        response = self.send(method, path, body, **options)
+        error = response.json()["error"]
+        assert error["code"] == response.status_code
+        assert error["message"]
+        return error["code"], error["type"]
+
+    def create_namespace(self, *levels, **properties):
+        self.call("POST", "/v1/namespaces", {"namespace": levels, "properties": properties})
+
+    def create_table(self, name, properties=None):
+        body = {"name": name, "schema": SCHEMA, "properties": properties or {}}
+        return self.call("POST", "/v1/namespaces/db/tables", body)["metadata"]
+
+    def metadata(self, name):
+        return self.call("GET", table_path(name))["metadata"]
+
+    def commit(self, name, *updates, requirements=(), **options):
+        body = {"requirements": requirements, "updates": updates}
+        return self.send("POST", table_path(name), body, **options)
+
+    def metric(self, name):
+        lines = self.send("GET", "/metrics").text.splitlines()
+        return float(dict(line.rsplit(" ", 1) for line in lines if line[0] != "#")[name])
