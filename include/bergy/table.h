@@ -9,11 +9,13 @@
 #include <vector>
 
 #include "bergy/scan.h"
+#include "bergy/upsert_writer.h"
 #include "format/identifier.h"
 #include "format/schema_change.h"
 #include "format/spec_change.h"
 #include "format/table_metadata.h"
 #include "table/options.h"
+#include "table/row_options.h"
 
 namespace bergy {
 
@@ -47,6 +49,8 @@ class Table {
   // One of `metadata_table_names()`, with the columns that Iceberg Java gives it.
   std::shared_ptr<arrow::RecordBatchReader> inspect(std::string_view metadata_table,
                                                     const AsOf& as_of = {}) const;
+  // What changed between two snapshots, oldest first.
+  std::shared_ptr<arrow::RecordBatchReader> changes(const ChangeOptions& options = {}) const;
 
   // Writing rows. Columns are matched by name.
 
@@ -56,6 +60,28 @@ class Table {
   // a rival added or removed such rows since this handle's version.
   WriteResult overwrite(const std::shared_ptr<arrow::RecordBatchReader>& rows,
                         const Predicate& where = {}, const WriteOptions& options = {});
+  // Replaces the partitions that `rows` fall in, and no others.
+  WriteResult overwrite_partitions(const std::shared_ptr<arrow::RecordBatchReader>& rows,
+                                   const PartitionOverwriteOptions& options = {});
+
+  // Changing rows, by copy-on-write or merge-on-read as the table's properties say. These work on
+  // the latest version, and outside a transaction run again when a rival made their work wrong.
+
+  RowsResult delete_rows(const Predicate& where, const WriteOptions& options = {});
+  RowsResult truncate(const WriteOptions& options = {});
+  RowsResult update(const std::vector<Assignment>& set, const Predicate& where = {},
+                    const WriteOptions& options = {});
+  RowsResult update_with(const ComputedUpdate& update, const Predicate& where = {},
+                         const WriteOptions& options = {});
+  // Updates the stored rows that have the key of one of `rows`, in the columns given, and inserts
+  // the others. Refuses a key that is null or repeated.
+  RowsResult upsert(const std::shared_ptr<arrow::RecordBatchReader>& rows,
+                    const UpsertOptions& options = {});
+  UpsertWriter upsert_writer(const UpsertOptions& options = {});
+
+  // For an engine that found the rows in a scan of this handle's version. Throws `Conflict` if a
+  // rival since then made the changes wrong.
+  RowsResult change_rows(const RowChanges& changes, const WriteOptions& options = {});
 
   // Writing files that were made elsewhere.
 

@@ -81,7 +81,7 @@ void add_columns(std::vector<std::string>& columns, std::string_view list) {
   for (size_t at = 0; at <= list.size(); ++at) {
     if (at == list.size() || (list[at] == ',' && quote == 0)) {
       const std::string_view name = trim(list.substr(start, at - start));
-      if (name.empty()) fail(ErrorKind::Usage, "--select has an empty name in '{}'", list);
+      if (name.empty()) fail(ErrorKind::Usage, "there is an empty name in '{}'", list);
       columns.emplace_back(name);
       start = at + 1;
     } else if (list[at] == quote) {
@@ -125,6 +125,7 @@ class Parser {
     add_sql();
     add_scan();
     add_plan();
+    add_changes();
     add_catalog_commands();
     add_serve();
   }
@@ -238,6 +239,30 @@ class Parser {
     app.add_flag("--summary", plan_.summary, "One row of totals, and what was skipped");
   }
 
+  void add_changes() {
+    CLI::App& app = add_command(
+        "changes", "Print the rows that changed between two snapshots", "TABLE [OPTIONS]",
+        "  bergy changes orders --from 2026-09-01\n"
+        "  bergy changes orders --from audited --to main --key id\n"
+        "  bergy changes orders --from 4358109269898116506 --appends --format jsonl",
+        changes_);
+    add_table(app, changes_.table);
+    add_option(app, "--from", "WHEN", "After this time, snapshot id, branch or tag",
+               store_in(changes_.from));
+    add_option(app, "--to", "WHEN", "Up to and with this one; by default the current snapshot",
+               store_in(changes_.to));
+    CLI::Option* appends =
+        app.add_flag("--appends", changes_.appends, "Only the rows that appends added");
+    CLI::Option* net =
+        app.add_flag("--net", changes_.net, "Leave out what was undone again")->excludes(appends);
+    app.add_flag("--updates", changes_.updates, "Pair the delete and the insert of one key")
+        ->excludes(appends, net);
+    add_option(app, "--key", "A,B", "Pair by these columns, not by the table's identifier fields",
+               [&](const std::string& text) { add_columns(changes_.key, text); })
+        ->take_all()
+        ->excludes(appends, net);
+  }
+
   void add_catalog_commands() {
     add_option(add_command("ls", "List namespaces, tables and views", "[NAMESPACE] [OPTIONS]",
                            "  bergy ls\n  bergy ls sales", list_),
@@ -292,6 +317,7 @@ class Parser {
   SqlCommand sql_;
   ScanCommand scan_;
   PlanCommand plan_;
+  ChangesCommand changes_;
   ListCommand list_;
   DescribeCommand describe_;
   HistoryCommand history_;

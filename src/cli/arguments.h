@@ -50,6 +50,16 @@ struct PlanCommand {
   bool summary = false;
 };
 
+struct ChangesCommand {
+  TableArgument table;
+  std::optional<std::string> from;
+  std::optional<std::string> to;
+  bool appends = false;
+  bool updates = false;
+  bool net = false;
+  std::vector<std::string> key;
+};
+
 struct ListCommand {
   std::string name;  // Empty for the whole catalog.
 };
@@ -64,8 +74,8 @@ struct HistoryCommand {
 
 using ServeCommand = server::ServerOptions;
 
-using Command = std::variant<SqlCommand, ScanCommand, PlanCommand, ListCommand, DescribeCommand,
-                             HistoryCommand, ServeCommand>;
+using Command = std::variant<SqlCommand, ScanCommand, PlanCommand, ChangesCommand, ListCommand,
+                             DescribeCommand, HistoryCommand, ServeCommand>;
 
 struct Invocation {
   GlobalOptions options;

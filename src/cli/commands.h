@@ -31,6 +31,7 @@ struct Context {
 void run(const SqlCommand& command, const Context& context);
 void run(const ScanCommand& command, const Context& context);
 void run(const PlanCommand& command, const Context& context);
+void run(const ChangesCommand& command, const Context& context);
 void run(const ListCommand& command, const Context& context);
 void run(const DescribeCommand& command, const Context& context);
 void run(const HistoryCommand& command, const Context& context);

@@ -1,4 +1,4 @@
-// `scan` and `plan`.
+// `scan`, `plan` and `changes`.
 
 #include <arrow/record_batch.h>
 #include <arrow/type.h>
@@ -118,6 +118,17 @@ void run(const PlanCommand& command, const Context& context) {
   } else {
     print_files(scan, *table.metadata(), context.output);
   }
+}
+
+void run(const ChangesCommand& command, const Context& context) {
+  const Table table = context.open_table(command.table);
+  ChangeOptions options{.from = resolve_as_of(table, command.from),
+                        .to = resolve_as_of(table, command.to),
+                        .on = command.key};
+  if (command.appends) options.feed = ChangeFeed::Appends;
+  if (command.net) options.feed = ChangeFeed::Net;
+  if (command.updates || !command.key.empty()) options.feed = ChangeFeed::UpdatePairs;
+  context.output.print(*table.changes(options));
 }
 
 }  // namespace bergy::cli

@@ -7,9 +7,13 @@
 #include "manifest/manifest_list.h"
 #include "manifest/manifest_reader.h"
 #include "plan/delete_index.h"
+#include "plan/scan_plan.h"
 
 namespace bergy {
 namespace {
+
+// Vectors share a Puffin file, and differ in their offset.
+using FileIdentity = std::pair<std::string, std::optional<int64_t>>;
 
 [[noreturn]] void conflict(const std::string& message) {
   throw Error(ErrorKind::Conflict, message,
@@ -35,6 +39,20 @@ bool is_tolerated(const FileChecks& checks, const Snapshot& rival, const DataFil
   }
   return rival.operation == Operation::Replace ||
          (rival.operation == Operation::Delete && checks.allow_plain_deletes);
+}
+
+// Whether one of the delete files that `rival` added applies to a data file in the scope. The
+// metrics of position deletes say nothing about their rows, but those of their data files do.
+bool deletes_reach(const TableContext& table, const SnapshotPtr& rival,
+                   const std::set<FileIdentity>& deletes, const RowScope& scope) {
+  bool reached = false;
+  plan_scan(table, {rival, scope.filter, std::vector<int32_t>{}}, [&](ScanTask&& task) {
+    reached = reached || (in_partitions(scope, task.file) &&
+                          std::ranges::any_of(task.deletes, [&](const auto& file) {
+                            return deletes.contains({file->path, file->content_offset});
+                          }));
+  });
+  return reached;
 }
 
 // Whether values stored as `written` can be read as `current`.
@@ -109,12 +127,18 @@ void check_rows(const TableContext& table, std::span<const SnapshotPtr> rivals,
   for (const SnapshotPtr& rival : rivals) {
     if (rival->operation == Operation::Replace) continue;
     if (rival->operation == Operation::Append && !checks.no_added_rows) continue;
+    std::set<FileIdentity> deletes;
     for (const ManifestEntry& entry : changes_of(table, *rival, checks.scope.filter)) {
       if (!in_partitions(checks.scope, entry.file)) continue;
       const bool is_data = entry.file.content == FileContent::Data;
       const bool is_added = entry.status == EntryStatus::Added;
       if (is_data && is_added && checks.no_added_rows) conflict(*rival, "added " + rows());
-      if (is_data != is_added && checks.no_removed_rows) conflict(*rival, "changed " + rows());
+      if (is_data == is_added || !checks.no_removed_rows) continue;
+      if (is_data) conflict(*rival, "changed " + rows());
+      deletes.emplace(entry.file.path, entry.file.content_offset);
+    }
+    if (!deletes.empty() && deletes_reach(table, rival, deletes, checks.scope)) {
+      conflict(*rival, "changed " + rows());
     }
   }
 }

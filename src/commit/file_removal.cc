@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "expr/one_of.h"
 #include "manifest/manifest_reader.h"
 
 namespace bergy {
@@ -17,22 +18,6 @@ std::string identity_of(const DataFile& file) {
   return file.is_deletion_vector()
              ? format_text("{}@{}", file.path, file.content_offset.value_or(0))
              : file.path;
-}
-
-Filter one_of(int32_t field_id, const Type& type, const std::set<Value>& values) {
-  std::vector<Filter> tests;
-  Filter::Test in{.field_id = field_id, .type = type, .op = Op::In};
-  for (const Value& value : values) {
-    // A filter tells neither NaNs nor the two zeros apart as a partition does.
-    if (std::holds_alternative<double>(value) || type.kind == TypeKind::Unknown) return {};
-    if (value.is_null()) {
-      tests.push_back({Filter::Test{.field_id = field_id, .type = type, .op = Op::IsNull}});
-    } else {
-      in.values.push_back(value);
-    }
-  }
-  if (!in.values.empty()) tests.push_back({std::move(in)});
-  return any_of(std::move(tests));
 }
 
 // For each spec among the files that must be found, a filter that all their partitions pass.

@@ -34,6 +34,7 @@ class PendingTable {
   // With everything staged so far.
   TableContext context() const { return {staged_.metadata, latest_.io, runtime_}; }
   const LoadedTable& latest() const { return latest_; }
+  bool is_in_transaction() const { return isolation_.has_value(); }
   // The enclosing transaction's level, else what the table's `property` says, else serializable.
   Isolation isolation(std::string_view property) const;
 

@@ -53,6 +53,7 @@ void check_rivals(const Attempt& attempt, const SnapshotChange& change) {
 
   FileChecks checks{
       .allow_plain_deletes =
+          !change.is_part_of_more &&
           !std::ranges::contains(change.added, FileContent::Data, &DataFile::content),
       .allow_equality_deletes = change.sequence_number.has_value(),
       .adds_vectors = std::ranges::any_of(change.added, &DataFile::is_deletion_vector)};

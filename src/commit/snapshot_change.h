@@ -29,6 +29,8 @@ struct SnapshotChange {
 
   // Rivals are always checked against `removed` and `targets`. This adds the rows that were read.
   std::optional<RowChecks> row_checks;
+  // Other writes may rest on this one having deleted its rows, so a rival may not have done so too.
+  bool is_part_of_more = false;
   // The version of the table that `added` was written for.
   TableMetadataPtr written_for;
   // Rivals count from this version, when the change was worked out later than the attempt's start.

@@ -7,7 +7,8 @@
 #include "data/arrow_types.h"
 #include "data/conform.h"
 #include "data/row_filter.h"
-#include "table/copy_on_write.h"
+#include "table/rows/partition_rows.h"
+#include "table/rows/row_change.h"
 
 namespace bergy {
 namespace {
@@ -29,38 +30,66 @@ BatchReader require_matching(const BatchReader& rows, const Schema& schema, cons
 }
 
 // The old rows are found again when a rival has moved them, so that a compaction costs the
-// overwrite a retry and not a failure.
+// overwrite a retry and not a failure. Without row checks they are found again after any rival.
 class Overwrite {
  public:
-  Overwrite(const TableContext& table, SnapshotChange addition, Filter filter)
-      : producer_(table), addition_(std::move(addition)), filter_(std::move(filter)) {}
+  Overwrite(const TableContext& table, SnapshotChange addition, RowScope scope)
+      : producer_(table), addition_(std::move(addition)), scope_(std::move(scope)) {}
 
   int64_t snapshot_id() const { return producer_.snapshot_id(); }
 
   TableUpdates operator()(Attempt& attempt) {
-    const std::vector<SnapshotPtr> rivals = rivals_of(attempt, addition_.branch);
-    check_rows(attempt.table, rivals, *addition_.row_checks);
-    const bool only_appends = std::ranges::all_of(
-        rivals, [](const SnapshotPtr& rival) { return rival->operation == Operation::Append; });
-    if (!change_ || !only_appends) plan(attempt);
+    const bool plan_holds = addition_.row_checks && check_rivals(attempt);
+    if (!change_ || !plan_holds) plan(attempt);
     if (change_->added.empty() && change_->removed.empty()) return {};
     return producer_.produce(attempt, *change_);
   }
 
  private:
+  // Returns whether they only appended.
+  bool check_rivals(const Attempt& attempt) const {
+    const std::vector<SnapshotPtr> rivals = rivals_of(attempt, addition_.branch);
+    check_rows(attempt.table, rivals, *addition_.row_checks);
+    return std::ranges::all_of(
+        rivals, [](const SnapshotPtr& rival) { return rival->operation == Operation::Append; });
+  }
+
   void plan(Attempt& attempt) {
     const SnapshotPtr head = branch_base(*attempt.table.metadata, addition_.branch);
     change_ = addition_;
     change_->row_checks.reset();
     change_->planned_on = attempt.latest;
-    remove_matching_rows(attempt.table, attempt.written, head, filter_, *change_);
+    const EditTarget target{.table = attempt.table,
+                            .committed = attempt.latest,
+                            .written = attempt.written,
+                            .filter = scope_.filter};
+    if (scope_.partitions.empty()) {
+      remove_matching_rows(target, head, *change_);
+    } else {
+      remove_partition_rows(target, head, scope_, *change_);
+    }
   }
 
   SnapshotProducer producer_;
   SnapshotChange addition_;
-  Filter filter_;
+  RowScope scope_;
   std::optional<SnapshotChange> change_;
 };
+
+RowChecks checks_for(const PendingTable& table, const RowScope& scope) {
+  return {.scope = scope,
+          .no_added_rows =
+              table.isolation("write.overwrite.isolation-level") == Isolation::Serializable};
+}
+
+WriteResult stage_overwrite(PendingTable& table, SnapshotChange addition, RowScope scope) {
+  WriteResult result = count_added(addition.added);
+  Overwrite overwrite(table.context(), std::move(addition), std::move(scope));
+  const int64_t id = overwrite.snapshot_id();
+  table.stage(std::move(overwrite));
+  result.snapshot = table.context().metadata->find_snapshot(id);
+  return result;
+}
 
 }  // namespace
 
@@ -69,21 +98,26 @@ WriteResult overwrite_rows(PendingTable& table, const BatchReader& rows, const P
   merge_schema_if_asked(table, *rows->schema(), options);
   const TableContext context = table.context();
   const Schema& schema = context.metadata->schema();
-  const Filter filter = bind_predicate(where, schema);
+  const RowScope scope{.filter = bind_predicate(where, schema)};
 
   SnapshotChange change = begin_change(table, options);
-  change.added = write_rows(context, table.written(), *require_matching(rows, schema, filter));
-  change.row_checks = {.scope = {.filter = filter},
-                       .no_added_rows = table.isolation("write.overwrite.isolation-level") ==
-                                        Isolation::Serializable};
-  table.record_read(options.branch, filter);
-  WriteResult result = count_added(change.added);
+  change.added =
+      write_rows(context, table.written(), *require_matching(rows, schema, scope.filter));
+  change.row_checks = checks_for(table, scope);
+  table.record_read(options.branch, scope.filter);
+  return stage_overwrite(table, std::move(change), scope);
+}
 
-  Overwrite overwrite(context, std::move(change), filter);
-  const int64_t id = overwrite.snapshot_id();
-  table.stage(std::move(overwrite));
-  result.snapshot = table.context().metadata->find_snapshot(id);
-  return result;
+WriteResult overwrite_partitions(PendingTable& table, const BatchReader& rows,
+                                 const PartitionOverwriteOptions& options) {
+  merge_schema_if_asked(table, *rows->schema(), options.write);
+  SnapshotChange change = begin_change(table, options.write);
+  change.added = write_rows(table.context(), table.written(), *rows);
+  if (change.added.empty()) return {};
+  change.summary["replace-partitions"] = "true";
+  const RowScope scope = partitions_of(*change.written_for, change.added);
+  if (options.rows_depend_on_table) change.row_checks = checks_for(table, scope);
+  return stage_overwrite(table, std::move(change), scope);
 }
 
 }  // namespace bergy

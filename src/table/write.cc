@@ -60,7 +60,8 @@ WriteResult count_added(const std::vector<DataFile>& files) {
   return result;
 }
 
-WriteResult stage_change(PendingTable& table, SnapshotChange change) {
+WriteResult stage_change(PendingTable& table, SnapshotChange change,
+                         const ActionMaker& make_action) {
   if (change.row_checks && change.row_checks->scope.partitions.empty()) {
     table.record_read(change.branch, change.row_checks->scope.filter);
   }
@@ -68,7 +69,8 @@ WriteResult stage_change(PendingTable& table, SnapshotChange change) {
   WriteResult result = count_added(change.added);
   SnapshotProducer producer(table.context());
   const int64_t id = producer.snapshot_id();
-  table.stage(snapshot_action(std::move(producer), std::move(change)));
+  change.is_part_of_more = table.is_in_transaction();
+  table.stage(make_action(std::move(producer), std::move(change)));
   result.snapshot = table.context().metadata->snapshot(id);
   return result;
 }

@@ -25,8 +25,11 @@ std::vector<DataFile> write_rows(const TableContext& table, WrittenFiles& writte
 // Of the data files among `files`.
 WriteResult count_added(const std::vector<DataFile>& files);
 
+using ActionMaker = std::function<Action(SnapshotProducer, SnapshotChange)>;
+
 // Stages nothing for a change without files, though a transaction still depends on what it read.
-WriteResult stage_change(PendingTable& table, SnapshotChange change);
+WriteResult stage_change(PendingTable& table, SnapshotChange change,
+                         const ActionMaker& make_action = snapshot_action);
 
 WriteResult append_rows(PendingTable& table, const BatchReader& rows, const WriteOptions& options);
 
