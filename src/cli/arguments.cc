@@ -67,6 +67,14 @@ int64_t parse_memory(const std::string& text) {
   return bytes;
 }
 
+std::chrono::milliseconds parse_age(std::string_view option, const std::string& text) {
+  try {
+    return parse_duration(text);
+  } catch (const Error& error) {
+    throw Error(ErrorKind::Usage, format_text("{}: {}", option, error.message()), error.context());
+  }
+}
+
 void set_property(Properties& properties, const std::string& text) {
   const size_t equals = text.find('=');
   // The text is not repeated: it may be a secret that lost its key.
@@ -127,6 +135,8 @@ class Parser {
     add_plan();
     add_changes();
     add_catalog_commands();
+    add_maintain();
+    add_check();
     add_serve();
   }
 
@@ -263,6 +273,40 @@ class Parser {
         ->excludes(appends, net);
   }
 
+  void add_maintain() {
+    CLI::App& app = add_command("maintain", "Compact, expire and clean up, where it is worth doing",
+                                "TABLE | NAMESPACE | --all [OPTIONS]",
+                                "  bergy maintain sales.orders --dry-run\n"
+                                "  bergy maintain sales --expire-older-than 1d\n"
+                                "  bergy maintain --all",
+                                maintain_);
+    CLI::Option* name =
+        add_option(app, "NAME", "", "A table, or a namespace for all the tables under it",
+                   store_in(maintain_.name));
+    app.add_flag("--all", maintain_.all, "Every table of the catalog")->excludes(name);
+    app.add_flag("--dry-run", maintain_.dry_run, "Say what would be done, and change nothing");
+    add_option(app, "--expire-older-than", "AGE", "By default the table's retention, or 5d",
+               [&](const std::string& text) {
+                 maintain_.expire_older_than = parse_age("--expire-older-than", text);
+               });
+    add_option(app, "--orphans-older-than", "AGE", "By default 3d; under 1d needs --force",
+               [&](const std::string& text) {
+                 maintain_.orphans_older_than = parse_age("--orphans-older-than", text);
+               });
+    app.add_flag("--force", maintain_.force,
+                 "Allow a younger age: nothing is writing to the table");
+  }
+
+  void add_check() {
+    CLI::App& app = add_command("check", "Look for lost and damaged files", "TABLE [OPTIONS]",
+                                "  bergy check sales.orders\n"
+                                "  bergy check ./copy/of/orders --moved --deep",
+                                check_);
+    add_table(app, check_.table);
+    app.add_flag("--deep", check_.deep, "Also read every file, and compare its counts and bounds");
+    app.add_flag("--repair", check_.repair, "Drop the data files that are gone, and their rows");
+  }
+
   void add_catalog_commands() {
     add_option(add_command("ls", "List namespaces, tables and views", "[NAMESPACE] [OPTIONS]",
                            "  bergy ls\n  bergy ls sales", list_),
@@ -319,6 +363,8 @@ class Parser {
   PlanCommand plan_;
   ChangesCommand changes_;
   ListCommand list_;
+  MaintainCommand maintain_;
+  CheckCommand check_;
   DescribeCommand describe_;
   HistoryCommand history_;
   ServeCommand serve_;

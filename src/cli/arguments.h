@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -64,6 +65,21 @@ struct ListCommand {
   std::string name;  // Empty for the whole catalog.
 };
 
+struct MaintainCommand {
+  std::string name;  // A table or a namespace; empty with `all`.
+  bool all = false;
+  bool dry_run = false;
+  bool force = false;
+  std::optional<std::chrono::milliseconds> expire_older_than;
+  std::optional<std::chrono::milliseconds> orphans_older_than;
+};
+
+struct CheckCommand {
+  TableArgument table;
+  bool deep = false;
+  bool repair = false;
+};
+
 struct DescribeCommand {
   TableArgument table;
 };
@@ -74,8 +90,9 @@ struct HistoryCommand {
 
 using ServeCommand = server::ServerOptions;
 
-using Command = std::variant<SqlCommand, ScanCommand, PlanCommand, ChangesCommand, ListCommand,
-                             DescribeCommand, HistoryCommand, ServeCommand>;
+using Command =
+    std::variant<SqlCommand, ScanCommand, PlanCommand, ChangesCommand, ListCommand, DescribeCommand,
+                 HistoryCommand, MaintainCommand, CheckCommand, ServeCommand>;
 
 struct Invocation {
   GlobalOptions options;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/text.h"
+#include "bergy/maintenance.h"
 #include "cli/commands.h"
 #include "format/value_codec.h"
 
@@ -92,6 +93,27 @@ void describe_state(const TableMetadata& table, Description& description) {
   for (const auto& [key, value] : table.properties) description.add("property", key, value);
 }
 
+void describe_health(const Table& table, Description& description) {
+  const auto add = [&](std::string name, int64_t value, std::string note) {
+    description.add("health", std::move(name), std::to_string(value), std::move(note));
+  };
+  try {
+    const TableHealth health = Maintenance(table).health();
+    add("small-files", health.small_files, format_text("of {} data files", health.data.files));
+    description.add("health", "delete-ratio", format_text("{:.4f}", health.delete_ratio()),
+                    format_text("{} deletes for {} stored rows",
+                                health.position_deletes + health.equality_deletes, health.records));
+    add("manifests", health.manifests.files, "");
+    add("snapshots", health.snapshots, "");
+    add("history-bytes", health.history.bytes,
+        format_byte_size(health.history.bytes) + " held only by old snapshots");
+  } catch (const Error& error) {
+    // The rest of the description is what it takes to rescue such a table.
+    if (error.kind() == ErrorKind::Cancelled) throw;
+    description.add("health", "unknown", error.message(), "run 'bergy check'");
+  }
+}
+
 Value or_null(const std::optional<int64_t>& number) { return number ? Value(*number) : Value(); }
 
 }  // namespace
@@ -114,6 +136,7 @@ void run(const DescribeCommand& command, const Context& context) {
   description.add("table", "location", metadata->location);
   description.add("table", "metadata", table.metadata_location());
   describe_state(*metadata, description);
+  describe_health(table, description);
   description.finish();
 }
 

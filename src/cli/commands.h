@@ -33,6 +33,8 @@ void run(const ScanCommand& command, const Context& context);
 void run(const PlanCommand& command, const Context& context);
 void run(const ChangesCommand& command, const Context& context);
 void run(const ListCommand& command, const Context& context);
+void run(const MaintainCommand& command, const Context& context);
+void run(const CheckCommand& command, const Context& context);
 void run(const DescribeCommand& command, const Context& context);
 void run(const HistoryCommand& command, const Context& context);
 void run(const ServeCommand& command, const Context& context);

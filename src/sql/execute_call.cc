@@ -26,9 +26,12 @@ const Procedure& find_procedure(const Name& name, const std::string& catalog) {
             format_text("Procedures are in 'system', of the catalog '{}'.", catalog),
             ErrorKind::NotFound);
   }
-  const auto found = std::ranges::find(procedures(), to_lower(parts.back()), &Procedure::name);
-  if (found != procedures().end()) return *found;
-  const std::vector<std::string> known = names_of(procedures());
+  std::vector<std::string> known;
+  for (const auto* family : {&procedures(), &maintenance_procedures()}) {
+    const auto found = std::ranges::find(*family, to_lower(parts.back()), &Procedure::name);
+    if (found != family->end()) return *found;
+    known.append_range(names_of(*family));
+  }
   const std::string hint = suggest_nearest(parts.back(), known);
   fail_at(name.place, format_text("there is no procedure '{}'", parts.back()),
           hint.empty() ? "There are " + join(known, ", ") + "." : hint, ErrorKind::NotFound);
@@ -124,6 +127,29 @@ Properties Arguments::map(std::string_view parameter) const {
     map[std::get<std::string>(items[i])] = std::get<std::string>(items[i + 1]);
   }
   return map;
+}
+
+std::vector<std::string> Arguments::texts(std::string_view parameter) const {
+  const Given* given = find(parameter);
+  if (given == nullptr) return {};
+  const Type text{.kind = TypeKind::String};
+  std::vector<Value> items;
+  Cursor in(*given->expression);
+  if (in.accept("ARRAY (") && !in.peek().is_any("SELECT FROM WITH")) {
+    while (!in.accept(")")) {
+      if (!items.empty()) in.expect(",");
+      items.push_back(evaluate(query_, in.expression(), {.type = text}));
+    }
+    in.expect_end();
+  } else if (const auto all = optional_of<Row>(value(parameter, list_type(text)))) {
+    items = *all;
+  }
+  std::vector<std::string> texts;
+  for (const Value& item : items) {
+    if (item.is_null()) fail_at(given->expression->front(), "this array cannot hold nulls");
+    texts.push_back(std::get<std::string>(item));
+  }
+  return texts;
 }
 
 Name Arguments::name(std::string_view parameter) const {

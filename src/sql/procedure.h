@@ -25,6 +25,7 @@ class Arguments {
   Arguments(Query& query, const Call& call, const std::vector<Parameter>& parameters);
 
   Session& session() const { return query_.session(); }
+  Query& query() const { return query_; }
 
   std::optional<std::string> text(std::string_view parameter) const;
   std::optional<int64_t> integer(std::string_view parameter) const;
@@ -32,6 +33,8 @@ class Arguments {
   std::optional<int64_t> time_ms(std::string_view parameter) const;
   // From Spark's map('key', 'value', ...) or one of DuckDB's.
   Properties map(std::string_view parameter) const;
+  // From Spark's array('a', ...) or one of DuckDB's lists.
+  std::vector<std::string> texts(std::string_view parameter) const;
   // Of a required parameter that holds a dotted name.
   Name name(std::string_view parameter) const;
   Table table() const { return session().table(name("table")); }
@@ -56,7 +59,8 @@ struct Procedure {
   Rows (*run)(const Arguments&);
 };
 
-// Everything that `CALL system.NAME(...)` can run.
+// Between them, everything that `CALL system.NAME(...)` can run.
 const std::vector<Procedure>& procedures();
+const std::vector<Procedure>& maintenance_procedures();
 
 }  // namespace bergy::sql
