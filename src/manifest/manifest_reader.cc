@@ -16,6 +16,59 @@ std::shared_ptr<const RecordLayout> entry_layout(std::string_view schema_json) {
   return cache.get(schema_json);
 }
 
+// Returns whether `node` held a fixed type that stands for nothing else.
+bool turn_fixed_into_bytes(avro::Node& node) {
+  bool found = node.kind == avro::Kind::Fixed && node.logical_type.empty();
+  if (found) node = {.kind = avro::Kind::Bytes};
+  for (avro::Member& member : node.members) found |= turn_fixed_into_bytes(member.type);
+  return found;
+}
+
+// Whether the entries decode by `layout`, with fixed partition values that the list allows.
+bool fits_summaries(const TableContext& table, const ManifestFile& manifest,
+                    const RecordLayout& layout) {
+  const Type type = table.metadata->partition_type(table.metadata->spec(manifest.spec_id));
+  const bool has_summaries =
+      manifest.partitions && manifest.partitions->size() == type.fields.size();
+  const EntrySelection every_entry;
+  bool fits = true;
+  try {
+    avro::ContainerReader file(table.io->open(manifest.path, manifest.length));
+    RecordView record(layout);
+    EntryDecoder decoder(*table.metadata, manifest, every_entry, layout, record);
+    record.for_each_record(file, [&] {
+      decoder.begin_entry();
+      const Partition partition = decoder.decode().file.partition;
+      for (size_t i = 0; has_summaries && i < partition.size(); ++i) {
+        const auto* value = std::get_if<std::string>(&partition[i]);
+        if (value == nullptr || type.fields[i].type.kind != TypeKind::Fixed) continue;
+        const PartitionSummary& summary = (*manifest.partitions)[i];
+        fits = fits && summary.lower_bound <= *value && *value <= summary.upper_bound;
+      }
+    });
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Corrupt) throw;
+    return false;
+  }
+  return fits;
+}
+
+// Some versions of Java put a length before each fixed partition value, against their own schema,
+// and nothing in the header says which. Read by the schema, such a file may even decode, wrongly.
+std::shared_ptr<const RecordLayout> layout_of(const TableContext& table,
+                                              const ManifestFile& manifest,
+                                              const avro::ContainerReader& file) {
+  std::shared_ptr<const RecordLayout> declared = entry_layout(file.schema_json());
+  const avro::Node* written = declared->node(entry_field::kPartition);
+  const bool by_java = file.metadata().contains("iceberg.schema");
+  if (!by_java || written == nullptr) return declared;
+  if (avro::Node partition = *written; !turn_fixed_into_bytes(partition)) return declared;
+  avro::Node schema = avro::parse_schema(file.schema_json());
+  turn_fixed_into_bytes(schema);
+  const std::shared_ptr<const RecordLayout> prefixed = entry_layout(avro::to_json(schema));
+  return fits_summaries(table, manifest, *prefixed) ? prefixed : declared;
+}
+
 // Avro has no end marker, so a file cut between blocks looks whole. Tools that copy a table to new
 // paths leave stale lengths behind, so a short file passes if it has every entry that the list
 // counts.
@@ -37,7 +90,7 @@ int64_t read_entries(const TableContext& table, const ManifestFile& manifest,
     fail(ErrorKind::Unsupported, "the manifest is encrypted, and Bergy does not decrypt tables");
   }
   avro::ContainerReader file(table.io->open(manifest.path, manifest.length));
-  const std::shared_ptr<const RecordLayout> layout = entry_layout(file.schema_json());
+  const std::shared_ptr<const RecordLayout> layout = layout_of(table, manifest, file);
   RecordView record(*layout);
   EntryDecoder decoder(*table.metadata, manifest, selection, *layout, record);
   int64_t entries = 0;

@@ -77,6 +77,15 @@ Properties manifest_header(const TableMetadata& table, const ManifestOptions& op
   return header;
 }
 
+// Java reads a length before each fixed value of a manifest, whatever the Avro schema says, and
+// other readers follow the schema. Declared as bytes, the value is the same to both.
+Type with_fixed_as_binary(Type partition_type) {
+  for (Field& field : partition_type.fields) {
+    if (field.type.kind == TypeKind::Fixed) field.type = {.kind = TypeKind::Binary};
+  }
+  return partition_type;
+}
+
 avro::ContainerWriter create_manifest(const TableContext& context, const ManifestOptions& options,
                                       const Type& partition_type) {
   const TableMetadata& table = *context.metadata;
@@ -177,9 +186,9 @@ struct ManifestWriter::State {
   State(const TableContext& table, const ManifestOptions& options)
       : version(table.metadata->format_version),
         partition_type(table.metadata->partition_type(table.metadata->spec(options.spec_id))),
-        partition_node(avro::to_avro(partition_type.fields, "partition")),
+        partition_node(avro::to_avro(with_fixed_as_binary(partition_type).fields, "partition")),
         ranges(partition_type.fields.size()),
-        file(create_manifest(table, options, partition_type)) {}
+        file(create_manifest(table, options, with_fixed_as_binary(partition_type))) {}
 
   void encode_partition(const Partition& values) {
     if (values.size() != ranges.size()) {
@@ -196,6 +205,11 @@ struct ManifestWriter::State {
              field.name);
       }
       try {
+        const auto* bytes = std::get_if<std::string>(&values[i]);
+        if (field.type.kind == TypeKind::Fixed && bytes &&
+            std::ssize(*bytes) != field.type.length) {
+          fail(ErrorKind::InvalidArgument, "a fixed value has the wrong length");
+        }
         avro::write_value(partition, partition_node.members[i].type, values[i]);
       } catch (const Error&) {
         fail(ErrorKind::InvalidArgument, "the partition value for {} is not of type {}", field.name,
