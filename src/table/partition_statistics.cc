@@ -31,8 +31,8 @@ Schema statistics_schema(const TableMetadata& table) {
 
 inspect::Row statistics_row(const inspect::PartitionTotals& p, size_t columns) {
   using inspect::cell;
-  // Only a vector says exactly how many rows it removes.
-  const bool exact = p.position_delete_files + p.equality_delete_files == 0;
+  // Java carries a total over unchanged when it adds later snapshots to a file, so it gets none.
+  const Value total_records;
   inspect::Row row{p.partition,
                    cell(p.spec_id),
                    p.records,
@@ -42,7 +42,7 @@ inspect::Row statistics_row(const inspect::PartitionTotals& p, size_t columns) {
                    p.position_delete_files,
                    p.equality_deletes,
                    p.equality_delete_files,
-                   exact ? Value(p.records - p.position_deletes) : Value(),
+                   total_records,
                    cell(p.last_updated_ms),
                    cell(p.last_snapshot_id),
                    p.vectors};

@@ -17,7 +17,7 @@ Value metric_map(const DataFile& file, std::optional<T> ColumnMetrics::* figure)
   for (const ColumnMetrics& column : file.metrics) {
     if (column.*figure) map.insert(map.end(), {cell(column.field_id), cell(column.*figure)});
   }
-  return file.metrics.empty() ? Value() : Value(std::move(map));
+  return map.empty() ? Value() : Value(std::move(map));
 }
 
 template <typename T>
