@@ -16,6 +16,7 @@
 #include "cli/escape.h"
 #include "format/value_codec.h"
 #include "format/variant.h"
+#include "sql/wide_integer.h"
 
 namespace bergy::cli {
 namespace {
@@ -135,17 +136,18 @@ CellKind append_list(std::string& out, const arrow::Array& array, int64_t row) {
   out += '[';
   for (int64_t index = 0; index < list.value_length(row); ++index) {
     if (index > 0) out += ',';
-    append_json(out, *list.values(), list.value_offset(row) + index);
+    append_json(out, *list.type()->field(0), *list.values(), list.value_offset(row) + index);
   }
   out += ']';
   return CellKind::Json;
 }
 
 // Quotes the key that `out` ends with, and adds its value.
-void finish_member(std::string& out, size_t key_start, const arrow::Array& values, int64_t row) {
+void finish_member(std::string& out, size_t key_start, const arrow::StructArray& parent, int index,
+                   int64_t row) {
   quote_json(out, key_start);
   out += ':';
-  append_json(out, values, row);
+  append_json(out, *parent.type()->field(index), *parent.field(index), row);
 }
 
 CellKind append_struct(std::string& out, const arrow::StructArray& array, int64_t row) {
@@ -156,7 +158,7 @@ CellKind append_struct(std::string& out, const arrow::StructArray& array, int64_
     const std::string& name = array.type()->field(index)->name();
     // The fields of DuckDB's `(1, 'a')` have no names.
     out += name.empty() ? std::to_string(index + 1) : name;
-    finish_member(out, start, *array.field(index), row);
+    finish_member(out, start, array, index, row);
   }
   out += '}';
   return CellKind::Json;
@@ -169,7 +171,7 @@ CellKind append_map(std::string& out, const arrow::MapArray& map, int64_t row) {
     if (index > 0) out += ',';
     const size_t start = out.size();
     append_cell(out, *entries.field(0), map.value_offset(row) + index);
-    finish_member(out, start, *entries.field(1), map.value_offset(row) + index);
+    finish_member(out, start, entries, 1, map.value_offset(row) + index);
   }
   out += '}';
   return CellKind::Json;
@@ -252,12 +254,15 @@ CellKind append_cell(std::string& out, const arrow::Array& array, int64_t row) {
   }
 }
 
-void append_json(std::string& out, const arrow::Array& array, int64_t row) {
+void append_json(std::string& out, const arrow::Field& field, const arrow::Array& array,
+                 int64_t row) {
   const size_t start = out.size();
   switch (append_cell(out, array, row)) {
     case CellKind::Null: out += "null"; break;
     case CellKind::Json: break;
-    case CellKind::Text: quote_json(out, start); break;
+    case CellKind::Text:
+      if (!sql::is_wide_integer(field)) quote_json(out, start);
+      break;
   }
 }
 

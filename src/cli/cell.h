@@ -18,6 +18,7 @@ enum class CellKind : uint8_t {
 CellKind append_cell(std::string& out, const arrow::Array& array, int64_t row);
 
 // The same as a JSON value. A map is an object whose keys are the keys' text.
-void append_json(std::string& out, const arrow::Array& array, int64_t row);
+void append_json(std::string& out, const arrow::Field& field, const arrow::Array& array,
+                 int64_t row);
 
 }  // namespace bergy::cli

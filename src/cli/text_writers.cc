@@ -91,13 +91,13 @@ std::vector<std::string> json_keys(const arrow::Schema& schema) {
 }
 
 auto json_row(const arrow::Schema& schema, std::string_view ending) {
-  return [keys = json_keys(schema), ending](std::string& out, const arrow::ArrayVector& columns,
-                                            int64_t row) {
+  return [keys = json_keys(schema), fields = schema.fields(), ending](
+             std::string& out, const arrow::ArrayVector& columns, int64_t row) {
     out += '{';
     for (size_t column = 0; column < columns.size(); ++column) {
       if (column > 0) out += ',';
       out += keys[column];
-      append_json(out, *columns[column], row);
+      append_json(out, *fields[column], *columns[column], row);
     }
     out += ending;
   };

@@ -209,7 +209,7 @@ BatchReader Engine::run(const SqlText& sql) {
   arrow::FieldVector fields;
   for (const EngineField& column : result->columns()) {
     const auto& type = exported->fields()[fields.size()]->type();
-    fields.push_back(arrow::field(column.name, result_type(column.type, type)));
+    fields.push_back(result_field(column.type, *arrow::field(column.name, type)));
   }
   const std::shared_ptr<arrow::Schema> schema = arrow::schema(std::move(fields));
 

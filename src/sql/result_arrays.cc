@@ -7,6 +7,7 @@
 
 #include "base/uuid.h"
 #include "data/arrow_types.h"
+#include "sql/wide_integer.h"
 
 namespace bergy::sql {
 namespace {
@@ -78,15 +79,13 @@ bool has_infinite_time(const ArrayData& data) {
   return std::ranges::any_of(data->child_data, has_infinite_time);
 }
 
-}  // namespace
-
 DataType result_type(const EngineType& type, const DataType& exported) {
   if (type.id == duckdb_type::Uuid) return to_arrow(Type{.kind = TypeKind::Uuid});
   if (type.is_encoded_variant()) return to_arrow(Type{.kind = TypeKind::Variant});
   const auto refined = [&](const arrow::DataType& parent) {
     arrow::FieldVector fields = parent.fields();
     for (size_t i = 0; i < fields.size(); ++i) {
-      fields[i] = fields[i]->WithType(result_type(type.fields[i].type, fields[i]->type()));
+      fields[i] = result_field(type.fields[i].type, *fields[i]);
     }
     return fields;
   };
@@ -97,6 +96,15 @@ DataType result_type(const EngineType& type, const DataType& exported) {
     return std::make_shared<arrow::MapType>(entry[0], entry[1]);
   }
   return exported;
+}
+
+}  // namespace
+
+std::shared_ptr<arrow::Field> result_field(const EngineType& type, const arrow::Field& exported) {
+  if (type.id == duckdb_type::HugeInt || type.id == duckdb_type::UHugeInt) {
+    return mark_wide_integer(exported);
+  }
+  return exported.WithType(result_type(type, exported.type()));
 }
 
 Batch retype(const arrow::RecordBatch& batch, const std::shared_ptr<arrow::Schema>& schema) {

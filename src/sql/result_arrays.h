@@ -7,10 +7,9 @@
 
 namespace bergy::sql {
 
-// The Arrow type to give a result column that DuckDB exports as `exported`: UUIDs and variants get
-// the types that a scan gives them.
-std::shared_ptr<arrow::DataType> result_type(const EngineType& type,
-                                             const std::shared_ptr<arrow::DataType>& exported);
+// The field to give a result column that DuckDB exports as `exported`: UUIDs and variants get the
+// types that a scan gives them, and wide integers their mark.
+std::shared_ptr<arrow::Field> result_field(const EngineType& type, const arrow::Field& exported);
 
 // The same values under `schema`, which may differ from the batch's in what DuckDB's export cannot
 // say: names, ids, zones, extension types, fixed lengths and the null type.
