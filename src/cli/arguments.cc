@@ -100,6 +100,9 @@ void add_columns(std::vector<std::string>& columns, std::string_view list) {
   }
 }
 
+constexpr const char* kGlobalGroup = "OPTIONS FOR EVERY COMMAND";
+constexpr size_t kHelpWidth = 68;
+
 using Receive = std::function<void(const std::string&)>;
 
 // Every value is taken as text and checked above, so that messages have one voice.
@@ -126,7 +129,7 @@ class Parser {
         "Exit codes: 0 done, 1 failed, 2 wrong usage, 3 conflict, 4 commit outcome unknown.\n"
         "Run 'bergy COMMAND --help' for a command's own options and examples.");
     app_.get_formatter()->enable_footer_formatting(false);
-    app_.get_formatter()->right_column_width(68);
+    app_.get_formatter()->right_column_width(kHelpWidth);
     app_.require_subcommand(0, 1);
     app_.fallthrough();
     add_global_options();
@@ -162,7 +165,7 @@ class Parser {
     const auto add = [&](const std::string& name, const std::string& value, const std::string& help,
                          Receive receive) {
       return add_option(app_, name, value, help, std::move(receive))
-          ->group("OPTIONS FOR EVERY COMMAND")
+          ->group(kGlobalGroup)
           ->take_last();
     };
     add("--catalog", "NAME|URI", "A configured name, or a URI such as sqlite:FILE (BERGY_CATALOG)",
@@ -182,13 +185,22 @@ class Parser {
         [&](const std::string& text) { options_.memory_bytes = parse_memory(text); });
   }
 
+  // CLI11 leaves a parent's groups out of a command's help.
+  std::string global_options_help() const {
+    CLI::Formatter formatter;
+    formatter.right_column_width(kHelpWidth);
+    const auto options = app_.get_options(
+        [](const CLI::Option* option) { return option->get_group() == kGlobalGroup; });
+    return std::string(trim(formatter.make_group(kGlobalGroup, false, options)));
+  }
+
   CLI::App& add_command(const std::string& name, const std::string& summary,
                         const std::string& usage, const std::string& examples,
                         const auto& command) {
     CLI::App& app = *app_.add_subcommand(name, summary);
     app.group("COMMANDS");
     app.usage(format_text("Usage: bergy {} {}", name, usage));
-    app.footer("EXAMPLES:\n" + examples);
+    app.footer([this, examples] { return global_options_help() + "\n\nEXAMPLES:\n" + examples; });
     app.callback([this, &command] { chosen_ = command; });
     return app;
   }

@@ -10,6 +10,7 @@
 
 #include "cli/commands.h"
 #include "data/arrow_status.h"
+#include "data/row_filter.h"
 
 namespace bergy::cli {
 namespace {
@@ -32,13 +33,18 @@ std::vector<int> column_positions(const arrow::Schema& schema,
   return positions;
 }
 
+BatchReader keep_matching(const BatchReader& rows, const Predicate& where) {
+  const Schema schema = schema_from_arrow(*rows->schema(), kLatestFormatVersion);
+  return make_reader(rows->schema(), [=, filter = bind_predicate(where, schema)]() -> Batch {
+    const Batch batch = next_batch(*rows);
+    return batch ? select_rows(batch, evaluate(filter, schema, *batch)) : nullptr;
+  });
+}
+
 BatchReader read_metadata_table(const Table& table, const std::string& name,
                                 const ScanCommand& command) {
-  if (!command.where.empty()) {
-    throw Error(ErrorKind::Usage, "--where does not apply to a metadata table",
-                {.hint = "Filter it with 'bergy sql'."});
-  }
-  const BatchReader rows = table.inspect(name, resolve_as_of(table, command.as_of));
+  BatchReader rows = table.inspect(name, resolve_as_of(table, command.as_of));
+  if (!command.where.empty()) rows = keep_matching(rows, command.where);
   const std::vector<int> positions = column_positions(*rows->schema(), command.select);
   arrow::FieldVector fields;
   for (const int position : positions) fields.push_back(rows->schema()->field(position));
