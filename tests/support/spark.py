@@ -23,6 +23,13 @@ TINY_TABLES = {
     "spark.sql.codegen.factoryMode": "NO_CODEGEN",
     "spark.sql.shuffle.partitions": 1,
 }
+MODES = ["copy-on-write", "merge-on-read"]
+
+
+def row_modes(mode, version):
+    """The properties of a table that DELETE, UPDATE and MERGE all change in that mode."""
+    modes = {f"write.{verb}.mode": mode for verb in ("delete", "update", "merge")}
+    return modes | {"format-version": version}
 
 
 def import_pyspark():
@@ -92,6 +99,17 @@ class Spark(Dialect):
             result = self.session.sql(statement)
         return plain_rows(result.toArrow()) if result.columns else []
 
+    def planned_distinct_counts(self, table):
+        """What the cost-based optimiser believes of each column."""
+        self.session.conf.set("spark.sql.cbo.enabled", "true")
+        try:
+            plan = self.session.table(table)._jdf.queryExecution().optimizedPlan()
+            columns = plan.stats().attributeStats().toList()
+        finally:
+            self.session.conf.unset("spark.sql.cbo.enabled")
+        pairs = (columns.apply(index) for index in range(columns.size()))
+        return {pair._1().name(): int(str(pair._2().distinctCount().get())) for pair in pairs}
+
     def primitive_name(self, kind):
         spelling = {"timestamp": "TIMESTAMP_NTZ", "timestamptz": "TIMESTAMP", "uuid": "STRING"}
         return spelling.get(kind) or super().primitive_name(kind)
@@ -124,6 +142,10 @@ class Java:
     def read(self, name, where=None):
         where = where or self.expressions.alwaysTrue()
         return json.loads(self.classes.Rows.read(self.table(name), where))
+
+    def sketches(self, name):
+        sketches = json.loads(self.classes.Sketches.read(self.table(name)))
+        return {int(id): sketch for id, sketch in sketches.items()}
 
     @contextlib.contextmanager
     def commit(self, name):
