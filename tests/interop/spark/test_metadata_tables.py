@@ -88,9 +88,8 @@ def test_partition_statistics_equal_sparks(bergy, spark, t, version):
     spark.sql(f"CALL system.register_table('{t}_twin', '{bergy.metadata_file(t)}')")
 
     def statistics(engine, table):
-        engine.sql(f"CALL system.compute_partition_stats('{table}')")
-        path = bergy.metadata(table)["partition-statistics"][-1]["statistics-path"]
-        return plain_rows(pq.read_table(local_path(path)))
+        [result] = engine.sql(f"CALL system.compute_partition_stats('{table}')")
+        return plain_rows(pq.read_table(local_path(result["partition_statistics_file"])))
 
     assert statistics(bergy, t) == statistics(spark, f"{t}_twin")
     # Spark builds on the file that is there.
