@@ -10,7 +10,7 @@ import pyarrow.parquet
 
 from datasets import DAYS, FRAGMENTED, WIDE, fingerprint
 from engines import Engine
-from harness import Harness
+from harness import Harness, local_path
 from report import GB, Cost, expect, progress
 
 TABLE = "fragmented.orders"
@@ -55,7 +55,7 @@ def compact(harness: Harness, engine: Engine, strategy: str) -> Cost:
 
 def data_files(harness: Harness, table: str) -> list[str]:
     rows, _ = harness.bergy.run("plan", table)
-    return [row["file_path"].removeprefix("file://") for row in rows]
+    return [local_path(row["file_path"]) for row in rows]
 
 
 def is_sorted(path: str) -> bool:
@@ -74,7 +74,7 @@ def run_cleanup(harness: Harness) -> None:
     make_old_files(files + orphans)
 
     rows, cost = bergy.timed_sql(f"CALL system.remove_orphan_files('{table}')")
-    found = {row["orphan_file_location"].removeprefix("file://") for row in rows}
+    found = {local_path(row["orphan_file_location"]) for row in rows}
     expect("files wrongly taken or missed as orphans", found ^ set(orphans), set())
     report.fits(report.result("remove_orphan_files", [cost]), GB)
 

@@ -111,3 +111,8 @@ class Harness:
 def quoted(text: object) -> str:
     """As a string in Bergy's SQL."""
     return "'" + str(text).replace("'", "''") + "'"
+
+
+def local_path(location: str) -> str:
+    """Java writes `file:/a`, and Bergy `file:///a`."""
+    return "/" + location.removeprefix("file:").lstrip("/")

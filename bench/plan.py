@@ -2,7 +2,7 @@
 
 from datasets import WANTED_ID, WIDE
 from engines import CORES
-from harness import Facts, Harness
+from harness import Facts, Harness, local_path
 from report import MB, Cost, Result, expect
 
 
@@ -39,7 +39,7 @@ def plan_with_java(harness: Harness, facts: Facts) -> Cost:
 
 def measure_inflating(harness: Harness, facts: Facts) -> Result:
     manifests, _ = harness.bergy.run("scan", "wide.events.manifests", "--select", "path")
-    paths = [row["path"].removeprefix("file://") for row in manifests]
+    paths = [local_path(row["path"]) for row in manifests]
 
     def inflate() -> Cost:
         [totals], cost = harness.bergy.program("bench_inflate", CORES, *paths)
