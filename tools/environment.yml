@@ -1,4 +1,4 @@
-# Clang's built-in headers, which clang-tidy needs and its own package lacks.
+# For clang-tidy: Clang's built-in headers, and the compiler that precompiles the others.
 name: bergy-clang
 channels:
   - conda-forge

@@ -18,18 +18,23 @@ class Unit(NamedTuple):
     source: Path
     compiler: Path
     flags: list[str]
+    # The header that the build precompiles for it, if any.
+    prelude: Path | None = None
 
 
-def portable_flags(arguments: list[str]) -> list[str]:
-    """GCC's arguments less input, output and the precompiled header, which Clang cannot read."""
-    flags = []
+def parse_command(source: Path, command: str) -> Unit:
+    """From GCC's command line, less its input and output."""
+    compiler, *arguments = shlex.split(command)
+    flags, prelude = [], None
     remaining = iter(arguments)
     for argument in remaining:
-        if argument in ("-o", "-c", "-include"):
+        if argument == "-include":
+            prelude = Path(next(remaining))
+        elif argument in ("-o", "-c"):
             next(remaining)
         elif argument not in ("-Winvalid-pch", "-Werror"):
             flags.append(argument)
-    return flags
+    return Unit(source, Path(compiler), flags, prelude)
 
 
 def read_units(build: Path) -> dict[Path, Unit]:
@@ -37,8 +42,7 @@ def read_units(build: Path) -> dict[Path, Unit]:
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
         if not source.is_relative_to(build.resolve()):
-            compiler, *arguments = shlex.split(entry["command"])
-            units[source] = Unit(source, Path(compiler), portable_flags(arguments))
+            units[source] = parse_command(source, entry["command"])
     return units
 
 
@@ -48,22 +52,45 @@ def fingerprint(unit: Unit, root: Path) -> str:
     environment.yml stands for clang-tidy itself and for the libraries' headers.
     """
     digest = hashlib.sha256(shlex.join(unit.flags).replace(str(root), "").encode())
+    if unit.prelude:
+        digest.update(unit.prelude.read_bytes())
     settings = {root / "environment.yml", root / ".clang-tidy"}
     for path in sorted(files_reached_from(unit.source, root) | settings):
         digest.update(f"\0{path.relative_to(root)}\0".encode() + path.read_bytes())
     return digest.hexdigest()
 
 
-def tidy(unit: Unit, resources: Path, receipt: Path) -> bool:
+def clang_flags(unit: Unit, clang: Path) -> list[str]:
     # Clang must find the standard library where GCC does.
     prefix, target = unit.compiler.parent.parent, unit.compiler.name.removesuffix("-g++")
-    toolchain = [
-        f"-resource-dir={resources}",
+    return [
+        f"-resource-dir={next(clang.glob('lib/clang/*'))}",
         f"--target={target}",
         f"--gcc-toolchain={prefix}",
         f"--sysroot={prefix / target / 'sysroot'}",
+        *unit.flags,
     ]
-    command = ["clang-tidy", "--quiet", str(unit.source), "--", *toolchain, *unit.flags]
+
+
+def precompiled(prelude: Path) -> Path:
+    return prelude.with_suffix(".clang.pch")
+
+
+def precompile(unit: Unit, clang: Path) -> None:
+    """Clang cannot read GCC's precompiled header, and most of a check's time would go on it."""
+    assert unit.prelude
+    # Other macros differ among the units that share it.
+    flags = [f for f in clang_flags(unit, clang) if f == "-DNDEBUG" or not f.startswith("-D")]
+    compiler = [*clang.glob("bin/clang++-*"), "--no-default-config", "-w", "-x", "c++-header"]
+    files = [unit.prelude, "-o", precompiled(unit.prelude)]
+    subprocess.run([*compiler, "-fpch-instantiate-templates", *flags, *files], check=True)
+
+
+def tidy(unit: Unit, clang: Path, receipt: Path) -> bool:
+    command = ["clang-tidy", "--quiet", str(unit.source), "--", *clang_flags(unit, clang)]
+    if unit.prelude:
+        # The two packages are separate builds of one release, which Clang would refuse to mix.
+        command += ["-include-pch", str(precompiled(unit.prelude)), "-Xclang", "-fno-validate-pch"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
     if result.returncode != 0:
         print(result.stdout or result.stderr, end="", flush=True)
@@ -76,7 +103,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, required=True, help="holds compile_commands.json")
     parser.add_argument("--cache", type=Path, required=True, help="records what has passed")
-    parser.add_argument("--resources", type=Path, required=True, help="Clang's resource folder")
+    parser.add_argument("--clang", type=Path, required=True, help="Clang's environment")
     parser.add_argument("sources", type=Path, nargs="*", help="by default all")
     arguments = parser.parse_args()
 
@@ -87,9 +114,14 @@ def main() -> int:
     arguments.cache.mkdir(parents=True, exist_ok=True)
     receipts = {source: arguments.cache / fingerprint(units[source], ROOT) for source in sources}
     stale = [source for source in sources if not receipts[source].exists()]
+    one_for_each_prelude = {units[path].prelude: units[path] for path in stale}
+    one_for_each_prelude.pop(None, None)
     with ThreadPoolExecutor(os.process_cpu_count()) as pool:
+        list(
+            pool.map(lambda unit: precompile(unit, arguments.clang), one_for_each_prelude.values())
+        )
         verdicts = list(
-            pool.map(lambda path: tidy(units[path], arguments.resources, receipts[path]), stale)
+            pool.map(lambda path: tidy(units[path], arguments.clang, receipts[path]), stale)
         )
     print(
         f"clang-tidy checked {len(stale)} files and found fault with {verdicts.count(False)}; "

@@ -1,7 +1,7 @@
 import pytest
 
 from check_layers import find_faults
-from tidy import Unit, fingerprint, portable_flags
+from tidy import Unit, fingerprint, parse_command
 
 FILES = {
     "CMakeLists.txt": "bergy_layer(base)\nbergy_layer(data ARROW base)\nbergy_layer(api data)\n",
@@ -54,6 +54,6 @@ def test_a_pass_holds_in_another_clone_until_what_the_file_reads_changes(tmp_pat
         assert key("d", {name: "changed"}) != key("a")
 
 
-def test_clang_is_not_given_the_precompiled_header():
-    arguments = ["-O2", "-Winvalid-pch", "-include", "pch.hxx", "-o", "a.o", "-c", "a.cc"]
-    assert portable_flags(arguments) == ["-O2"]
+def test_the_precompiled_header_is_taken_out_of_a_command():
+    unit = parse_command("a.cc", "g++ -O2 -Winvalid-pch -include pch.hxx -o a.o -c a.cc")
+    assert (unit.flags, unit.prelude.name) == (["-O2"], "pch.hxx")
