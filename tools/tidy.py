@@ -81,8 +81,14 @@ def precompile(unit: Unit, clang: Path) -> None:
     assert unit.prelude
     # Other macros differ among the units that share it.
     flags = [f for f in clang_flags(unit, clang) if f == "-DNDEBUG" or not f.startswith("-D")]
-    compiler = [*clang.glob("bin/clang++-*"), "--no-default-config", "-w", "-x", "c++-header"]
-    files = [unit.prelude, "-o", precompiled(unit.prelude)]
+    compiler = [
+        str(next(clang.glob("bin/clang++-*"))),
+        "--no-default-config",
+        "-w",
+        "-x",
+        "c++-header",
+    ]
+    files = [str(unit.prelude), "-o", str(precompiled(unit.prelude))]
     subprocess.run([*compiler, "-fpch-instantiate-templates", *flags, *files], check=True)
 
 
