@@ -33,6 +33,10 @@ class SqlConnection {
   void run(std::string_view script, const std::function<void(const SqlResult&)>& receive = {},
            int first_line = 1);
 
+  // Whether BEGIN has run, and neither COMMIT nor ROLLBACK since. A statement that fails leaves the
+  // transaction open, unless it is the COMMIT. The connection's end rolls it back.
+  bool in_transaction() const;
+
  private:
   struct State;
   std::unique_ptr<State> state_;

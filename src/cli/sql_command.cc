@@ -87,7 +87,14 @@ class Script {
   }
 
   // The last statement needs no semicolon.
-  void finish() { run(pending_.size()); }
+  void finish() {
+    run(pending_.size());
+    if (!in_transaction()) return;
+    throw Error(ErrorKind::InvalidArgument, "the script ended inside a transaction",
+                {.hint = "It was rolled back. End it with COMMIT."});
+  }
+
+  bool in_transaction() const { return connection_.in_transaction(); }
 
   bool is_between_statements() const { return is_blank_sql(pending_); }
 
@@ -125,7 +132,8 @@ bool asks_to_leave(std::string_view line) {
 bool take_turn(Input& input, Script& script) {
   const bool fresh = script.is_between_statements();
   if (fresh) script.start_afresh();
-  std::fputs(fresh ? "bergy> " : "  ...> ", stderr);
+  const char* prompt = script.in_transaction() ? "bergy*> " : "bergy> ";
+  std::fputs(fresh ? prompt : "  ...> ", stderr);
   const std::string_view line = input.read();
   if (line.empty()) report("");
   if (line.empty() || (fresh && asks_to_leave(line))) return false;
@@ -147,6 +155,7 @@ void converse(Input& input, Script& script, const Context& context) {
       script.start_afresh();
     }
   }
+  if (script.in_transaction()) report("Rolled back the open transaction");
 }
 
 }  // namespace

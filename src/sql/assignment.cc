@@ -10,16 +10,6 @@
 namespace bergy::sql {
 namespace {
 
-void check_count(const Token& place, size_t given, std::span<const Field> columns) {
-  if (given == columns.size()) return;
-  std::vector<std::string> names;
-  for (const Field& column : columns) names.push_back(column.name);
-  fail_at(place,
-          format_text("expected {} value{} in a row but found {}", columns.size(),
-                      columns.size() == 1 ? "" : "s", given),
-          format_text("The columns are {}.", join(names, ", ")));
-}
-
 // A query shows these types as others, so a column that it only passes on gets its own back.
 void restore_scanned_type(Field& field, const Field& scanned) {
   using enum TypeKind;
@@ -46,61 +36,6 @@ std::optional<EngineType> obvious_type(const Tokens& cell) {
   return std::nullopt;
 }
 
-// One value of VALUES.
-struct Cell {
-  const Field* column;
-  const Tokens* tokens;
-  SqlText sql;
-  EngineType type;  // Known only where the cast depends on it.
-};
-
-std::vector<Cell> prepare_cells(Query& query, std::span<const ValuesRow> rows,
-                                std::span<const Field> columns) {
-  std::vector<Cell> cells;
-  std::vector<size_t> asked;
-  SqlText question("SELECT ");
-  for (const ValuesRow& row : rows) {
-    check_count(row.place, row.cells.size(), columns);
-    for (size_t i = 0; i < columns.size(); ++i) {
-      Cell& cell = cells.emplace_back(&columns[i], &row.cells[i]);
-      if (cell.tokens->empty()) continue;
-      cell.sql = translate(query, *cell.tokens);
-      if (is_plain_cast(cell.column->type)) continue;
-      if (const auto type = obvious_type(*cell.tokens)) {
-        cell.type = *type;
-      } else {
-        question << "(" << cell.sql << "), ";
-        asked.push_back(cells.size() - 1);
-      }
-    }
-  }
-  if (asked.empty()) return cells;
-  const std::vector<EngineField> answers = query.engine().describe(question);
-  for (size_t i = 0; i < std::min(asked.size(), answers.size()); ++i) {
-    cells[asked[i]].type = answers[i].type;
-  }
-  return cells;
-}
-
-void append_cell(SqlText& sql, const Cell& cell) {
-  const Field& column = *cell.column;
-  if (cell.tokens->empty()) {
-    sql << literal_sql(column.type, column.write_default);
-    return;
-  }
-  const Token& place = cell.tokens->front();
-  if (is_plain_cast(cell.type, column.type)) {
-    sql.from(place, column.name) << "CAST(" << cell.sql;
-    sql << " AS " << engine_type_name(column.type) << ")";
-    return;
-  }
-  // The lambda gives the value a name, so that it is computed once.
-  sql << "list_transform([" << cell.sql;
-  sql.from(place, column.name) << "], lambda given: " << with_place(place, [&] {
-    return cast_sql("given", cell.type, column);
-  }) << ")[1]";
-}
-
 std::optional<Value> plain_constant(const Tokens& expression, TypeKind kind) {
   const Token& first = expression[0];
   const bool is_alone = expression.size() == 1;
@@ -111,6 +46,51 @@ std::optional<Value> plain_constant(const Tokens& expression, TypeKind kind) {
 }
 
 }  // namespace
+
+void check_count(const Token& place, size_t given, std::span<const Field> columns) {
+  if (given == columns.size()) return;
+  std::vector<std::string> names;
+  for (const Field& column : columns) names.push_back(column.name);
+  fail_at(place,
+          format_text("expected {} value{} in a row but found {}", columns.size(),
+                      columns.size() == 1 ? "" : "s", given),
+          format_text("The columns are {}.", join(names, ", ")));
+}
+
+Cell make_cell(const Field& column, const Tokens& expression, SqlText sql) {
+  if (expression.empty()) return {.column = &column};
+  return {&column, expression[0], std::move(sql), obvious_type(expression)};
+}
+
+void find_types(Query& query, std::span<Cell> cells, const SqlText& with, const SqlText& from) {
+  std::vector<Cell*> asked;
+  SqlText question = SqlText() << with << " SELECT ";
+  for (Cell& cell : cells) {
+    if (cell.type || cell.sql.empty() || is_plain_cast(cell.column->type)) continue;
+    question << "(" << cell.sql << "), ";
+    asked.push_back(&cell);
+  }
+  if (asked.empty()) return;
+  const std::vector<EngineField> answers = query.engine().describe(question << from);
+  for (size_t i = 0; i < std::min(asked.size(), answers.size()); ++i) {
+    asked[i]->type = answers[i].type;
+  }
+}
+
+SqlText cast_cell(const Cell& cell) {
+  const Field& column = *cell.column;
+  if (cell.sql.empty()) return SqlText(literal_sql(column.type, column.write_default));
+  SqlText sql;
+  const EngineType type = cell.type.value_or({});
+  if (is_plain_cast(type, column.type)) {
+    sql.from(cell.place, column.name) << "CAST((" << cell.sql;
+    return sql << ") AS " << engine_type_name(column.type) << ")";
+  }
+  const std::string cast = with_place(cell.place, [&] { return cast_sql("given", type, column); });
+  // The lambda gives the value a name, so that it is computed once.
+  sql << "list_transform([(" << cell.sql;
+  return sql.from(cell.place, column.name) << ")], lambda given: " << cast << ")[1]";
+}
 
 RowSource prepare_source(Query& query, const Tokens& tokens,
                          const std::optional<Identifier>& defined_view) {
@@ -157,9 +137,7 @@ std::optional<std::vector<ValuesRow>> split_values(const Tokens& tokens) {
     ValuesRow& row = rows.emplace_back(in.peek());
     in.expect("(");
     do {
-      Tokens cell = in.expression();
-      if (cell.size() == 1 && cell[0].is("DEFAULT")) cell.clear();
-      row.cells.push_back(std::move(cell));
+      row.cells.push_back(in.value());
     } while (in.accept(",") && !in.at(")"));
     in.expect(")");
   } while (in.accept(",") && !in.at_end());
@@ -168,11 +146,18 @@ std::optional<std::vector<ValuesRow>> split_values(const Tokens& tokens) {
 }
 
 SqlText assign(Query& query, std::span<const ValuesRow> rows, std::span<const Field> columns) {
-  const std::vector<Cell> cells = prepare_cells(query, rows, columns);
+  std::vector<Cell> cells;
+  for (const ValuesRow& row : rows) {
+    check_count(row.place, row.cells.size(), columns);
+    for (size_t i = 0; i < columns.size(); ++i) {
+      cells.push_back(make_cell(columns[i], row.cells[i], translate(query, row.cells[i])));
+    }
+  }
+  find_types(query, cells);
   SqlText sql("VALUES (");
   for (size_t i = 0; i < cells.size(); ++i) {
     if (i > 0) sql << (i % columns.size() == 0 ? "), (" : ", ");
-    append_cell(sql, cells[i]);
+    sql << cast_cell(cells[i]);
   }
   sql << ")";
   return sql;

@@ -26,6 +26,24 @@ std::vector<Field> infer_columns(Query& query, const RowSource& source, int form
 // SQL that gives the source's columns, by position, as `columns`.
 SqlText assign(const RowSource& source, std::span<const Field> columns);
 
+// Throws unless `given` values make a row of `columns`.
+void check_count(const Token& place, size_t given, std::span<const Field> columns);
+
+// An expression on its way into a column.
+struct Cell {
+  const Field* column = nullptr;
+  Token place;
+  SqlText sql;  // Empty for DEFAULT.
+  std::optional<EngineType> type;
+};
+
+// `sql` is the translation of `expression`.
+Cell make_cell(const Field& column, const Tokens& expression, SqlText sql);
+// Asks DuckDB for the types that the casts depend on, with the cells in `with SELECT cells from`.
+void find_types(Query& query, std::span<Cell> cells, const SqlText& with = {},
+                const SqlText& from = {});
+SqlText cast_cell(const Cell& cell);
+
 // The expressions of one row of VALUES. An empty one is DEFAULT.
 struct ValuesRow {
   Token place;

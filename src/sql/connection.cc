@@ -11,8 +11,10 @@ void run_statement(sql::Session& session, const sql::Tokens& tokens,
   session.begin_statement();
   sql::Query query(session);
   const SqlResult result = sql::with_place(tokens[0], [&] {
-    return std::visit([&](const auto& statement) { return sql::execute(query, statement); },
-                      sql::parse_statement(tokens));
+    const sql::Statement statement = sql::parse_statement(tokens);
+    return query.run_at_one_instant([&] {
+      return std::visit([&](const auto& each) { return sql::execute(query, each); }, statement);
+    });
   });
   if (receive) {
     receive(result);
@@ -44,6 +46,8 @@ void SqlConnection::run(std::string_view script,
     run_statement(state_->session, tokens, receive);
   }
 }
+
+bool SqlConnection::in_transaction() const { return state_->session.in_transaction(); }
 
 size_t complete_statements_length(std::string_view text) {
   const sql::Source source{.text = text};

@@ -146,16 +146,27 @@ Tokens Cursor::bracketed() {
 
 Tokens Cursor::expression(std::string_view stop_words) {
   const size_t start = position_;
-  while (!at_end() && !at(",") && !peek().closes() &&
-         (position_ == start || !peek().is_any(stop_words))) {
+  int open_cases = 0;
+  while (!at_end() && !at(",") && !peek().closes()) {
+    if (position_ > start && open_cases == 0 && peek().is_any(stop_words)) break;
     if (peek().opens()) {
       bracketed();
-    } else {
-      take();
+      continue;
     }
+    const Token& token = take();
+    if (token.is("CASE")) ++open_cases;
+    if (token.is("END") && open_cases > 0) --open_cases;
+    // A field may have a keyword's name.
+    if (token.is(".") && peek().is_name()) take();
   }
   if (position_ == start) fail_expected("an expression");
   return since(start);
+}
+
+Tokens Cursor::value(std::string_view stop_words) {
+  Tokens tokens = expression(stop_words);
+  if (tokens.size() == 1 && tokens[0].is("DEFAULT")) tokens.clear();
+  return tokens;
 }
 
 Tokens Cursor::rest() { return since(std::exchange(position_, tokens_.size())); }

@@ -51,8 +51,10 @@ class Cursor {
   // Takes an opening bracket and everything up to its partner, and gives what lies between.
   Tokens bracketed();
   // At least one token, up to the next comma, closing bracket or one of `stop_words` that is not
-  // inside brackets.
+  // inside brackets or a CASE.
   Tokens expression(std::string_view stop_words = "");
+  // An expression, or no tokens for DEFAULT.
+  Tokens value(std::string_view stop_words = "");
   Tokens rest();
   // What was taken since `position()` gave `start`.
   Tokens since(size_t start) const;

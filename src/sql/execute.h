@@ -19,6 +19,12 @@ SqlResult execute(Query& query, const Use& statement);
 // execute_insert.cc
 SqlResult execute(Query& query, const Insert& statement);
 
+// execute_rows.cc
+SqlResult execute(Query& query, const ChangeRows& statement);
+SqlResult execute(Query& query, const Begin& statement);
+SqlResult execute(Query& query, const Commit& statement);
+SqlResult execute(Query& query, const Rollback& statement);
+
 // execute_define.cc
 SqlResult execute(Query& query, const CreateTable& statement);
 SqlResult execute(Query& query, const CreateView& statement);

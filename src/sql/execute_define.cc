@@ -183,6 +183,9 @@ SqlResult execute(Query& query, const Drop& statement) {
   if (statement.kind != ObjectKind::Namespace && session.is_temporary(statement.name)) {
     return execute(query, EngineStatement{statement.whole});
   }
+  if (statement.kind == ObjectKind::View && session.drop_changelog_view(statement.name)) {
+    return status("Dropped", statement.kind, statement.name.parts[0]);
+  }
   const std::string name = full_name(session, statement.kind, statement.name);
   try {
     drop_object(session, statement);

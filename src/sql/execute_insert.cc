@@ -163,11 +163,38 @@ bool merges_schema(Session& session, const Insert& insert, const Table& table) {
          boolean_property(table.metadata()->properties, "write.spark.accept-any-schema", false);
 }
 
-std::string describe_target(const WriteTarget& target) {
-  std::string text = to_string(target.table.name());
-  if (target.options.branch != kMainBranch) text += ", branch " + target.options.branch;
-  if (!target.options.wap_id.empty()) text += ", staged as " + target.options.wap_id;
-  return text;
+bool reads(Query& query, const Table& table) {
+  return std::ranges::any_of(query.engine().scans().scans(),
+                             [&](const auto& entry) { return entry.second->is_of(table); });
+}
+
+SqlResult insert_rows(Query& query, const Insert& insert) {
+  Session& session = query.session();
+  WriteTarget target = session.write_target(insert.table);
+  target.options.merge_schema = merges_schema(session, insert, target.table);
+  const std::vector<FixedColumn> fixed = fixed_columns(query, insert, *target.table.metadata());
+  Assigned assigned = assign_rows(query, insert, target, fixed);
+  add_fixed_columns(assigned, fixed);
+  refuse_repeats(assigned.columns);
+
+  const BatchReader rows = read_assigned(query, assigned.sql, assigned.columns);
+  const auto report = [&](std::format_string<const std::string&, const std::string&> pattern,
+                          const WriteResult& result) {
+    return SqlResult{.status =
+                         format_text(pattern, count_rows(result.added_rows), target.describe())};
+  };
+  if (!insert.overwrite) {
+    target.options.read_tables = !query.engine().scans().scans().empty();
+    return report("Inserted {} into {}", target.table.append(rows, target.options));
+  }
+  if (!equals_ignoring_case(text_property(session.settings(), kOverwriteMode), "dynamic")) {
+    return report("Overwrote {1} with {0}",
+                  target.table.overwrite(rows, rows_in_partition(fixed), target.options));
+  }
+  const PartitionOverwriteOptions options{.rows_depend_on_table = reads(query, target.table),
+                                          .write = target.options};
+  return report("Overwrote partitions of {1} with {0}",
+                target.table.overwrite_partitions(rows, options));
 }
 
 }  // namespace
@@ -177,23 +204,9 @@ SqlResult execute(Query& query, const Insert& statement) {
   if (session.is_temporary(statement.table)) {
     return execute(query, EngineStatement{statement.whole});
   }
-  WriteTarget target = session.write_target(statement.table);
-  target.options.merge_schema = merges_schema(session, statement, target.table);
-  const std::vector<FixedColumn> fixed = fixed_columns(query, statement, *target.table.metadata());
-  Assigned assigned = assign_rows(query, statement, target, fixed);
-  add_fixed_columns(assigned, fixed);
-  refuse_repeats(assigned.columns);
-
-  const BatchReader rows = read_assigned(query, assigned.sql, assigned.columns);
-  if (!statement.overwrite) {
-    target.options.read_tables = !query.engine().scans().scans().empty();
-    const WriteResult result = target.table.append(rows, target.options);
-    return {.status = format_text("Inserted {} into {}", count_rows(result.added_rows),
-                                  describe_target(target))};
-  }
-  const WriteResult result = target.table.overwrite(rows, rows_in_partition(fixed), target.options);
-  return {.status = format_text("Overwrote {} with {}", describe_target(target),
-                                count_rows(result.added_rows))};
+  if (!statement.overwrite) return insert_rows(query, statement);
+  return query.rerun_on_conflict(session.write_target(statement.table).table,
+                                 [&] { return insert_rows(query, statement); });
 }
 
 }  // namespace bergy::sql

@@ -2,13 +2,13 @@
 
 #include "sql/execute.h"
 #include "sql/results.h"
+#include "sql/row_query.h"
 #include "sql/translation.h"
 
 namespace bergy::sql {
 namespace {
 
 constexpr std::string_view kSparkTimeZone = "spark.sql.session.timezone";
-constexpr std::string_view kOverwriteMode = "spark.sql.sources.partitionoverwritemode";
 
 // Whether DuckDB would keep the statement's query to run later, when its scans are gone.
 bool stores_its_query(const Tokens& tokens) {
@@ -60,10 +60,10 @@ void check_setting(const std::string& key, const Set& statement) {
   }
   if (statement.action != Set::Action::Assign) return;
   if (key == kMergeSchema) boolean_property({{key, statement.value}}, key, false);
-  if (key == kOverwriteMode && !equals_ignoring_case(statement.value, "static")) {
-    fail_at(statement.place, "only the overwrite mode 'static' is supported",
-            "Name the partition to replace: INSERT OVERWRITE t PARTITION (column = value).",
-            ErrorKind::Unsupported);
+  const std::string value = to_lower(statement.value);
+  if (key == kOverwriteMode && value != "static" && value != "dynamic") {
+    fail_at(statement.place,
+            format_text("the overwrite mode must be static or dynamic, not '{}'", statement.value));
   }
 }
 
@@ -83,7 +83,9 @@ SqlResult execute(Query& query, const EngineStatement& statement) {
 }
 
 SqlResult execute(Query& query, const Explain& statement) {
-  const SqlText sql = translate(query, statement.query);
+  if (statement.change) query.session().write_target(statement.change->table);
+  const SqlText sql = statement.change ? make_row_query(query, *statement.change).sql
+                                       : translate(query, statement.query);
   query.prune_for(sql);
   SqlText command;
   for (const Token& token : statement.command) command << token;

@@ -74,8 +74,8 @@ Properties properties_of(const Relation& relation) {
 Schema schema_of(const Relation& relation) {
   if (relation.view) return relation.view->schema();
   if (!relation.metadata_table.empty()) {
-    return from_arrow(*relation.table->inspect(relation.metadata_table)->schema(),
-                      kLatestFormatVersion);
+    const TableScan scan(*relation.table, {}, relation.metadata_table, {}, relation.changes);
+    return from_arrow(scan.columns(), kLatestFormatVersion);
   }
   if (relation.ref.empty()) return relation.table->schema();
   return relation.table->scan({.as_of = AtRef{relation.ref}}).schema();

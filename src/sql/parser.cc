@@ -4,8 +4,6 @@ namespace bergy::sql {
 namespace {
 
 constexpr std::string_view kQueryWords = "SELECT WITH FROM VALUES TABLE PIVOT UNPIVOT SUMMARIZE";
-constexpr std::string_view kRowChangeWords = "DELETE UPDATE MERGE TRUNCATE";
-constexpr std::string_view kTransactionWords = "BEGIN START COMMIT END ROLLBACK ABORT";
 
 [[noreturn]] void refuse(const Token& place, std::string_view what, std::string hint) {
   fail_at(place, format_text("{} is not supported", what), std::move(hint), ErrorKind::Unsupported);
@@ -164,20 +162,32 @@ Explain parse_explain(Cursor& in) {
     explain.query = query->tokens;
   } else if (const auto* insert = std::get_if<Insert>(&inner); insert != nullptr && !analyze) {
     explain.query = insert->query;
+  } else if (const auto* change = std::get_if<ChangeRows>(&inner); change != nullptr && !analyze) {
+    explain.change = *change;
   }
-  if (explain.query.empty()) refuse(place, "EXPLAIN of this statement", "Explain its query alone.");
+  if (explain.query.empty() && !explain.change) {
+    refuse(place, "EXPLAIN of this statement", "Explain its query alone.");
+  }
   return explain;
 }
 
-// DuckDB would run these on its own catalog, which holds none of our tables.
-void refuse_foreign_writes(Cursor in) {
-  const Token& first = in.peek();
-  if (first.is_any(kRowChangeWords)) {
-    refuse(first, to_upper(first.text), "INSERT OVERWRITE replaces a table's rows.");
+Begin parse_begin(Cursor& in) {
+  in.accept_any("TRANSACTION WORK");
+  if (!in.accept("ISOLATION LEVEL") || in.accept("SERIALIZABLE")) return {};
+  if (!in.accept("SNAPSHOT") && !in.accept("REPEATABLE READ")) {
+    in.fail_expected("SERIALIZABLE or SNAPSHOT");
   }
-  if (first.is_any(kTransactionWords)) {
-    refuse(first, to_upper(first.text), "Each statement commits by itself.");
-  }
+  return {Isolation::Snapshot};
+}
+
+Statement parse_end(Cursor& in) {
+  const bool commits = in.take().is_any("COMMIT END");
+  in.accept_any("TRANSACTION WORK");
+  return commits ? Statement(Commit{}) : Rollback{};
+}
+
+// DuckDB would run it on its own catalog, which holds none of our tables.
+void refuse_copy_from(Cursor in) {
   if (in.accept("COPY") && in.peek().is_name()) {
     in.name();
     if (in.at("(")) in.bracketed();
@@ -190,10 +200,14 @@ void refuse_foreign_writes(Cursor in) {
 // Nothing when the statement is DuckDB's.
 std::optional<Statement> parse_own_statement(Cursor& in, const Tokens& tokens) {
   skip_with_clause(in);
-  refuse_foreign_writes(in);
+  refuse_copy_from(in);
   const Tokens with_clause = in.since(0);
   if (in.accept("INSERT")) return parse_insert(in, with_clause, tokens);
+  if (in.peek().is_any("DELETE UPDATE MERGE")) return parse_row_change(in);
   if (!with_clause.empty()) return std::nullopt;
+  if (in.accept("TRUNCATE")) return parse_truncate(in);
+  if (in.accept("BEGIN") || in.accept("START TRANSACTION")) return parse_begin(in);
+  if (in.peek().is_any("COMMIT END ROLLBACK ABORT")) return parse_end(in);
   if (in.accept("CREATE")) return parse_create(in);
   if (in.accept("REPLACE TABLE")) return parse_replace_table(in);
   if (in.accept("ALTER")) return parse_alter(in);

@@ -11,6 +11,10 @@ Statement parse_statement(const Tokens& tokens);
 Statement parse_create(Cursor& in);
 Statement parse_replace_table(Cursor& in);
 Statement parse_alter(Cursor& in);
+ChangeRows parse_truncate(Cursor& in);
+
+// Starts at DELETE, UPDATE or MERGE. What `in` has passed is the WITH clause.
+ChangeRows parse_row_change(Cursor& in);
 
 // TABLE, VIEW, or NAMESPACE and its synonyms.
 std::optional<ObjectKind> accept_object_kind(Cursor& in);

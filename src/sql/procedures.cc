@@ -1,3 +1,4 @@
+#include "sql/changelog_view.h"
 #include "sql/procedure.h"
 
 namespace bergy::sql {
@@ -52,7 +53,10 @@ Rows fast_forward(const Arguments& arguments) {
 }
 
 Rows ancestors_of(const Arguments& arguments) {
-  const TableMetadataPtr table = arguments.table().metadata();
+  const Table handle = arguments.table();
+  // So that a transaction counts this as a read.
+  handle.inspect("history");
+  const TableMetadataPtr table = handle.metadata();
   const std::optional<int64_t> id = arguments.integer("snapshot_id");
   Rows rows;
   for (const SnapshotPtr& snapshot : table->ancestors(id ? table->snapshot(*id) : table->head())) {
@@ -136,6 +140,7 @@ const std::vector<Procedure>& procedures() {
        {{"table"}, {"snapshot_id", kOptional}},
        {{"partition_statistics_file"}},
        compute_partition_stats},
+      changelog_view_procedure(),
   };
   return kProcedures;
 }

@@ -161,13 +161,16 @@ constexpr auto kComparisons = std::to_array<Comparison>({
 });
 
 // Turns conditions on one occurrence of a scan into predicates that hold wherever they are true.
-// What it does not know becomes true, and so does everything under a NOT.
+// What it does not know becomes true, and so does any NOT but that of a column.
 class HintMaker {
  public:
   HintMaker(const Schema& schema, const Json& scan)
       : schema_(schema), projected_(elements(scan["column_indexes"])) {}
 
-  std::vector<Predicate> each(const Json& conditions) const {
+  // Whether the hints so far also fail wherever their conditions are false or null.
+  bool is_exact() const { return is_exact_; }
+
+  std::vector<Predicate> each(const Json& conditions) {
     std::vector<Predicate> hints;
     for (const Json& condition : elements(conditions)) hints.push_back(hint(condition));
     return hints;
@@ -207,30 +210,50 @@ class HintMaker {
     return column;
   }
 
-  Predicate compare(const Json& left, Op op, const Json& right) const {
-    const auto column = find_column(left);
+  Predicate unknown() {
+    is_exact_ = false;
+    return {};
+  }
+
+  // Tests of floating-point numbers allow for both zeros and for NaN, and so may say too little.
+  std::optional<Column> compared_column(const Json& expression) {
+    auto column = find_column(expression);
+    if (column && column->type->is_floating()) is_exact_ = false;
+    return column;
+  }
+
+  Predicate compare(const Json& left, Op op, const Json& right) {
+    const auto column = compared_column(left);
     const auto value = column ? constant(right, *column->type) : std::nullopt;
-    return value ? column->compare(op, *value) : Predicate();
+    return value ? column->compare(op, *value) : unknown();
   }
 
-  Predicate test(const Json& operand, Op op) const {
+  Predicate test(const Json& operand, Op op) {
     const auto column = find_column(operand);
-    return column ? column->test(op) : Predicate();
+    return column ? column->test(op) : unknown();
   }
 
-  Predicate membership(const std::vector<Json>& operands) const {
-    const auto column = operands.size() > 1 ? find_column(operands[0]) : std::nullopt;
-    if (!column) return {};
+  Predicate has_truth(const Json& operand, bool truth) {
+    const auto column = find_column(operand);
+    const bool is_boolean = column && column->type->kind == TypeKind::Boolean;
+    return is_boolean ? column->test(Op::Eq, {truth}) : unknown();
+  }
+
+  Predicate membership(const std::vector<Json>& operands, bool negated) {
+    const auto column = operands.size() > 1 ? compared_column(operands[0]) : std::nullopt;
+    if (!column) return unknown();
     std::vector<Value> values;
     for (const Json& operand : std::span(operands).subspan(1)) {
       const auto value = constant(operand, *column->type);
-      if (!value) return {};
+      if (!value) return unknown();
       values.push_back(*value);
     }
-    return column->one_of(std::move(values));
+    if (!negated) return column->one_of(std::move(values));
+    if (column->type->is_floating()) return unknown();
+    return all_of({column->test(Op::NotNull), column->test(Op::NotIn, values)});
   }
 
-  Predicate between(const Json& condition) const {
+  Predicate between(const Json& condition) {
     const auto op = [&](std::string_view flag, Op strict, Op inclusive) {
       return get<bool>(condition[flag]).value_or(true) ? inclusive : strict;
     };
@@ -239,32 +262,38 @@ class HintMaker {
          compare(condition["input"], op("upper_inclusive", Op::Lt, Op::LtEq), condition["upper"])});
   }
 
-  Predicate hint(const Json& condition) const {
+  Predicate hint(const Json& condition) {
     const std::string_view type = text(condition["type"]);
     const Json operands = condition["children"];
     for (const Comparison& comparison : kComparisons) {
       if (type != comparison.name) continue;
-      return all_of({compare(condition["left"], comparison.op, condition["right"]),
-                     compare(condition["right"], comparison.mirrored, condition["left"])});
+      return find_column(condition["left"])
+                 ? compare(condition["left"], comparison.op, condition["right"])
+                 : compare(condition["right"], comparison.mirrored, condition["left"]);
     }
     if (type == "CONJUNCTION_AND") return all_of(each(operands));
     if (type == "CONJUNCTION_OR") return any_of(each(operands));
     if (type == "COMPARE_BETWEEN") return between(condition);
-    if (type == "COMPARE_IN") return membership(elements(operands));
+    if (type == "COMPARE_IN") return membership(elements(operands), false);
+    if (type == "COMPARE_NOT_IN") return membership(elements(operands), true);
     if (type == "OPERATOR_IS_NULL") return test(operands.at(0), Op::IsNull);
     if (type == "OPERATOR_IS_NOT_NULL") return test(operands.at(0), Op::NotNull);
     if (calls(condition, "prefix") || calls(condition, "starts_with")) {
       return compare(operands.at(0), Op::StartsWith, operands.at(1));
     }
-    const auto column = find_column(calls(condition, "isnan") ? operands.at(0) : condition);
-    if (column && column->type->is_floating()) return column->test(Op::IsNan);
-    if (column && column->type->kind == TypeKind::Boolean) return column->test(Op::Eq, {true});
-    return {};
+    if (calls(condition, "isnan")) return test(operands.at(0), Op::IsNan);
+    if (type == "OPERATOR_NOT") return has_truth(operands.at(0), false);
+    return has_truth(condition, true);
   }
 
   const Schema& schema_;
   std::vector<Json> projected_;
+  bool is_exact_ = true;
 };
+
+bool is_scan(const Json& node) {
+  return text(node["type"]) == "LOGICAL_GET" && text(node["name"]) == kScanFunction;
+}
 
 // One scan can occur several times, each under a filter of its own.
 using Occurrences = std::map<int64_t, std::vector<Predicate>>;
@@ -272,7 +301,7 @@ using Occurrences = std::map<int64_t, std::vector<Predicate>>;
 void collect(const Json& node, const Json& parent, const ScanRegistry::Scans& scans,
              Occurrences& found) {
   for (const Json& child : elements(node["children"])) collect(child, node, scans, found);
-  if (text(node["type"]) != "LOGICAL_GET" || text(node["name"]) != kScanFunction) return;
+  if (!is_scan(node)) return;
   const auto scan = scans.find(get<int64_t>(node["parameters"].at(0)["value"]).value_or(0));
   if (scan == scans.end()) return;
   const bool is_filtered = text(parent["type"]) == "LOGICAL_FILTER";
@@ -291,22 +320,39 @@ std::string optimised_plan(Engine& engine, const SqlText& sql) {
   std::string plan = engine.execute(
       format_text("SELECT json_serialize_plan({}, optimize := true)", quote_string(sql.text())));
   disable(disabled);
-  return plan;
+  return without_special_numbers(plan);
 }
 
 }  // namespace
 
 void set_pruning_hints(Engine& engine, const SqlText& sql) {
   const ScanRegistry::Scans& scans = engine.scans().scans();
-  const std::string json = without_special_numbers(optimised_plan(engine, sql));
+  const std::string json = optimised_plan(engine, sql);
   simdjson::dom::parser parser;
   // A statement that DuckDB cannot serialise has no plans, and its scans read everything.
   const Json plans = parser.parse(json)["plans"];
   Occurrences found;
   for (const Json& plan : elements(plans)) collect(plan, plans, scans, found);
   for (const auto& [id, scan] : scans) {
-    scan->set_hint(found.contains(id) ? any_of(std::move(found[id])) : Predicate());
+    if (found.contains(id)) {
+      scan->set_hint(any_of(std::move(found[id])));
+    } else if (elements(plans).empty() && sql.text().contains(scan_call(id))) {
+      scan->set_hint({});
+    }
   }
+}
+
+std::optional<Predicate> exact_filter(Engine& engine, const TableScan& scan, const SqlText& sql) {
+  const std::string json = optimised_plan(engine, sql);
+  simdjson::dom::parser parser;
+  Json node = parser.parse(json)["plans"].at(0);
+  while (text(node["type"]) == "LOGICAL_PROJECTION") node = node["children"].at(0);
+  if (is_scan(node)) return Predicate();
+  const Json source = node["children"].at(0);
+  if (text(node["type"]) != "LOGICAL_FILTER" || !is_scan(source)) return std::nullopt;
+  HintMaker maker(scan.schema(), source);
+  Predicate filter = all_of(maker.each(node["expressions"]));
+  return maker.is_exact() ? std::optional(std::move(filter)) : std::nullopt;
 }
 
 }  // namespace bergy::sql

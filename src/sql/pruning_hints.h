@@ -4,10 +4,14 @@
 
 namespace bergy::sql {
 
-// Gives each of the engine's scans a hint that every row which `sql` needs from it matches.
+// Gives each scan in `sql` a hint that every row which `sql` needs from it matches.
 //
 // DuckDB's C API pushes no filter down, so hints come from the filters that its optimised plan puts
 // directly on the scans. That plan has now() folded: `sql` must run in the same transaction.
 void set_pruning_hints(Engine& engine, const SqlText& sql);
+
+// For a query that only filters `scan`: a predicate that selects the very same rows, if there is
+// one.
+std::optional<Predicate> exact_filter(Engine& engine, const TableScan& scan, const SqlText& sql);
 
 }  // namespace bergy::sql

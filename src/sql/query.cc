@@ -4,15 +4,40 @@
 
 namespace bergy::sql {
 
-Query::~Query() {
+void Query::reset() {
   if (!watcher_.joinable()) return;
   watcher_ = {};
   close_stream();
-  try {
-    if (in_transaction_) session_.engine().execute("ROLLBACK");
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the statement has failed already.
-  }
+  const auto clean_up = [&](const std::string& sql) {
+    try {
+      session_.engine().execute(sql);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the statement has failed already.
+    }
+  };
+  if (std::exchange(in_transaction_, false)) clean_up("ROLLBACK");
+  if (std::exchange(has_stored_rows_, false)) clean_up(format_text("DROP TABLE {}", kStoredRows));
   session_.engine().scans().clear();
+}
+
+SqlResult Query::run_at_one_instant(const Attempt& attempt) {
+  while (true) {
+    reset();
+    try {
+      return attempt();
+    } catch (const Error&) {
+      if (!session_.take_need_to_restart()) throw;
+    }
+  }
+}
+
+SqlResult Query::rerun_on_conflict(Table table, const Attempt& attempt) {
+  SqlResult result;
+  bool is_first = true;
+  table.retry_on_conflict([&] {
+    if (!std::exchange(is_first, false)) session_.begin_statement();
+    result = run_at_one_instant(attempt);
+  });
+  return result;
 }
 
 Engine& Query::engine() {
@@ -28,6 +53,7 @@ void Query::close_stream() {
 void Query::prune_for(const SqlText& sql) {
   close_stream();
   if (engine().scans().scans().empty()) return;
+  session_.require_one_instant();
   if (!std::exchange(in_transaction_, true)) engine().execute("BEGIN");
   set_pruning_hints(engine(), sql);
 }
@@ -36,6 +62,14 @@ BatchReader Query::run(const SqlText& sql) {
   prune_for(sql);
   stream_ = engine().run(sql);
   return stream_;
+}
+
+void Query::store(const SqlText& sql) {
+  prune_for(sql);
+  engine().run(SqlText(format_text("CREATE OR REPLACE TABLE {} AS ", kStoredRows)) << sql);
+  has_stored_rows_ = true;
+  // They must outlast the rollback that follows a failure, whose reason may need a second run.
+  finish();
 }
 
 void Query::finish() {

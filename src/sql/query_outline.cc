@@ -167,6 +167,15 @@ class Outliner {
     });
   }
 
+  void note_files_of_reader(const std::string& function) {
+    if (!to_lower(function).starts_with("read_")) return;
+    const bool is_list = in_.at("( [");
+    for (size_t i = is_list ? 2 : 1; in_.peek(i).kind == TokenKind::String; i += 2) {
+      outline_.files.push_back(in_.position() + i);
+      if (!is_list || !in_.peek(i + 1).is(",")) return;
+    }
+  }
+
   void read_reference(TableReference::Use use, size_t begin) {
     TableReference reference{.block = scope().block, .use = use};
     if (in_.peek(1).is(":") && use == TableReference::Use::InFrom) {
@@ -178,7 +187,8 @@ class Outliner {
     scope().expects_table = false;
     reference.begin = begin;
     reference.name = in_.name();
-    if (in_.at("(") || is_with_name(reference.name)) return;
+    if (in_.at("(")) return note_files_of_reader(reference.name.parts.back());
+    if (is_with_name(reference.name)) return;
     reference.travel = parse_time_travel(in_);
     reference.end = in_.position();
     if (!reference.alias && use == TableReference::Use::InFrom) reference.alias = peek_alias(in_);
@@ -239,6 +249,8 @@ class Outliner {
                            (token.is("VALUES") && scope().expects_table);
     scope().in_from = from || (scope().in_from && !ends_from);
     scope().expects_table = from || (scope().in_from && token.is_any("JOIN ,"));
+    if (in_.at("MERGE INTO")) awaits_source_ = true;
+    if (token.is("USING") && std::exchange(awaits_source_, false)) scope().expects_table = true;
   }
 
   void step() {
@@ -257,6 +269,9 @@ class Outliner {
     } else if (scope().expects_table && token.is_name() && !starts_query && !token.is("LATERAL")) {
       read_reference(TableReference::Use::InFrom, in_.position());
     } else {
+      if (scope().expects_table && token.kind == TokenKind::String) {
+        outline_.files.push_back(in_.position());
+      }
       if (at_star()) block().stars.push_back(in_.position());
       if (may_be_keyword) follow_clauses();
       in_.take();
@@ -267,6 +282,7 @@ class Outliner {
   Cursor in_;
   std::vector<Scope> scopes_;
   QueryOutline outline_;
+  bool awaits_source_ = false;  // Of a MERGE.
 };
 
 }  // namespace

@@ -43,6 +43,8 @@ struct TableReference {
 struct QueryOutline {
   std::vector<SelectBlock> blocks;
   std::vector<TableReference> references;  // In order.
+  // The strings that name files to read: in a table's place, or as a reader's first argument.
+  std::vector<size_t> files;
 
   // Whether the result's columns may depend on which columns the tables have.
   bool has_star() const;

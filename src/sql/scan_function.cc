@@ -135,14 +135,25 @@ void next_chunk(duckdb_function_info info, duckdb_data_chunk chunk) {
       });
 }
 
+// Empty for a snapshot or a time.
+std::string ref_of(const AsOf& as_of) {
+  if (std::holds_alternative<std::monostate>(as_of)) return std::string(kMainBranch);
+  const auto* ref = std::get_if<AtRef>(&as_of);
+  return ref == nullptr ? "" : ref->name;
+}
+
 }  // namespace
 
+std::string scan_call(int64_t id) { return format_text("{}({})", kScanFunction, id); }
+
 TableScan::TableScan(Table table, AsOf as_of, std::string metadata_table,
-                     const std::vector<std::string>& wanted_hidden_columns)
+                     const std::vector<std::string>& wanted_hidden_columns, ChangeOptions changes)
     : table_(std::move(table)),
       version_(table_.metadata()),
       as_of_(std::move(as_of)),
-      metadata_table_(std::move(metadata_table)) {
+      metadata_table_(std::move(metadata_table)),
+      changes_(std::move(changes)) {
+  if (!std::holds_alternative<std::monostate>(as_of_)) changes_.to = as_of_;
   if (is_metadata_table()) {
     columns_ = read({})->schema();
     return;
@@ -164,6 +175,15 @@ std::string TableScan::name() const {
   return to_string(table_.name()) + (is_metadata_table() ? "." + metadata_table_ : "");
 }
 
+void TableScan::set_hint(Predicate hint) {
+  hint_ = all_of({limit_, std::move(hint)});
+  needed_rows_ = any_of({needed_rows_, hint_});
+}
+
+bool TableScan::follows_same_branch(const TableScan& other) const {
+  return is_of(other.table_) && ref_of(as_of_) == ref_of(other.as_of_);
+}
+
 Scan TableScan::scan(std::vector<std::string> select) const {
   Scan made = table_.scan(
       {.where = hint_, .select = std::move(select), .as_of = as_of_, .where_is_hint = true});
@@ -174,6 +194,7 @@ Scan TableScan::scan(std::vector<std::string> select) const {
 }
 
 BatchReader TableScan::read(std::vector<std::string> select) const {
+  if (metadata_table_ == kChangesTable) return table_.changes(changes_);
   if (is_metadata_table()) return table_.inspect(metadata_table_, as_of_);
   return select.empty() ? scan({}).read_without_columns() : scan(std::move(select)).read();
 }

@@ -19,11 +19,14 @@ namespace bergy::sql {
 // is always null: DuckDB asks for the first column when it needs none, as for count(*).
 inline constexpr std::string_view kScanFunction = "bergy_scan";
 
+// The name of a table's change feed, which is read as its metadata tables are.
+inline constexpr std::string_view kChangesTable = "changes";
+
 // One mention of a table, or of one of its metadata tables, in a statement.
 class TableScan {
  public:
   TableScan(Table table, AsOf as_of, std::string metadata_table,
-            const std::vector<std::string>& wanted_hidden_columns);
+            const std::vector<std::string>& wanted_hidden_columns, ChangeOptions changes = {});
 
   std::string name() const;
   bool is_metadata_table() const { return !metadata_table_.empty(); }
@@ -36,7 +39,15 @@ class TableScan {
 
   // Every row that the statement needs matches the hint.
   const Predicate& hint() const { return hint_; }
-  void set_hint(Predicate hint) { hint_ = std::move(hint); }
+  // For the next query of the statement.
+  void set_hint(Predicate hint);
+  // Makes later hints leave out the rows that do not match.
+  void narrow(Predicate rows) { limit_ = std::move(rows); }
+  // The rows that any of its hints has asked for.
+  const Predicate& needed_rows() const { return needed_rows_; }
+
+  bool is_of(const Table& table) const { return table_.name() == table.name(); }
+  bool follows_same_branch(const TableScan& other) const;
 
   PlanSummary summary() const { return scan({}).summary(); }
   // Rows with at least the given columns.
@@ -49,12 +60,18 @@ class TableScan {
   TableMetadataPtr version_;
   AsOf as_of_;
   std::string metadata_table_;
+  ChangeOptions changes_;
   Schema schema_;
   SnapshotPtr snapshot_;
   std::shared_ptr<arrow::Schema> columns_;
   std::vector<std::string> hidden_columns_;
   Predicate hint_;
+  Predicate limit_;
+  Predicate needed_rows_{false};
 };
+
+// SQL for the scan with this id.
+std::string scan_call(int64_t id);
 
 // The scans of the statement that is running.
 class ScanRegistry {

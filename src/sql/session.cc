@@ -6,6 +6,7 @@ namespace bergy::sql {
 namespace {
 
 constexpr std::string_view kWapEnabled = "write.wap.enabled";
+constexpr int kMostReloads = 1000;
 
 std::vector<std::string> without_last(std::vector<std::string> parts) {
   parts.pop_back();
@@ -35,17 +36,72 @@ std::optional<std::string> ref_of_suffix(const Table& table, const std::string& 
 
 }  // namespace
 
+std::string WriteTarget::describe() const {
+  std::string text = to_string(table.name());
+  if (options.branch != kMainBranch) text += ", branch " + options.branch;
+  if (!options.wap_id.empty()) text += ", staged as " + options.wap_id;
+  return text;
+}
+
 Session::Session(Catalog catalog)
     : catalog_(std::move(catalog)), current_namespace_{std::string(kDefaultNamespace)} {}
 
 Engine& Session::engine() {
-  if (!engine_) engine_ = std::make_unique<Engine>(catalog_.runtime());
+  if (!engine_) engine_ = std::make_unique<Engine>(catalog().runtime());
   return *engine_;
+}
+
+void Session::begin(Isolation isolation) {
+  if (transaction_) {
+    throw Error(ErrorKind::InvalidArgument, "a transaction is open already",
+                {.hint = "End it with COMMIT or ROLLBACK."});
+  }
+  transaction_ = catalog_.transaction(isolation);
+}
+
+Transaction Session::end_transaction() {
+  if (!transaction_) {
+    throw Error(ErrorKind::InvalidArgument, "no transaction is open",
+                {.hint = "Without BEGIN, each statement commits by itself."});
+  }
+  return *std::exchange(transaction_, std::nullopt);
+}
+
+void Session::begin_statement() {
+  tables_.clear();
+  tables_of_one_instant_ = 0;
+  needs_restart_ = false;
+}
+
+bool Session::reload_tables() {
+  bool changed = false;
+  for (auto& [name, table] : tables_) {
+    if (!table) continue;
+    std::optional<Table> latest = catalog_.find_table(name);
+    if (latest && latest->metadata_location() == table->metadata_location()) continue;
+    table = std::move(latest);
+    changed = true;
+  }
+  return changed;
+}
+
+// Versions that are all still current once the last is loaded were current together.
+void Session::require_one_instant() {
+  const int64_t count =
+      std::ranges::count_if(tables_, [](const auto& entry) { return entry.second.has_value(); });
+  if (transaction_ || count < 2 || std::exchange(tables_of_one_instant_, count) == count) return;
+  if (!reload_tables()) return;
+  for (int round = 0; round < kMostReloads && !needs_restart_; ++round) {
+    catalog_.runtime().cancellation->check();
+    needs_restart_ = !reload_tables();
+  }
+  throw Error(ErrorKind::Conflict, "the statement's tables kept changing while they were loaded",
+              {.hint = "Run it between BEGIN and COMMIT."});
 }
 
 Identifier Session::identify(const std::vector<std::string>& parts, const Namespace& context) {
   Namespace levels = without_last(parts);
-  if (!levels.empty() && levels[0] == catalog_.name() && !catalog_.namespace_exists(levels)) {
+  if (!levels.empty() && levels[0] == catalog().name() && !catalog().namespace_exists(levels)) {
     levels.erase(levels.begin());
   }
   return {levels.empty() ? context : levels, parts.back()};
@@ -54,7 +110,7 @@ Identifier Session::identify(const std::vector<std::string>& parts, const Namesp
 // With a catalog and a namespace both called "default", `default.x` is the namespace x.
 Namespace Session::identify_namespace(const Name& name) {
   Namespace levels = name.parts;
-  if (levels[0] == catalog_.name() && !catalog_.namespace_exists(levels)) {
+  if (levels[0] == catalog().name() && !catalog().namespace_exists(levels)) {
     levels.erase(levels.begin());
   }
   return levels;
@@ -62,7 +118,7 @@ Namespace Session::identify_namespace(const Name& name) {
 
 std::optional<Table> Session::find_table(const Identifier& name) {
   auto found = tables_.find(name);
-  if (found == tables_.end()) found = tables_.emplace(name, catalog_.find_table(name)).first;
+  if (found == tables_.end()) found = tables_.emplace(name, catalog().find_table(name)).first;
   return found->second;
 }
 
@@ -75,14 +131,15 @@ std::optional<Relation> Session::find_relation(const Name& name, const Namespace
   return with_place(name.place, [&]() -> std::optional<Relation> {
     const Identifier identifier = identify(name.parts, context);
     if (auto table = find_table(identifier)) return Relation{.name = identifier, .table = table};
-    if (auto view = catalog_.find_view(identifier)) {
+    if (auto view = catalog().find_view(identifier)) {
       return Relation{.name = identifier, .view = view};
     }
     const std::optional<Table> parent = find_parent_table(name, context);
     if (!parent) return std::nullopt;
     Relation part{.name = parent->name(), .table = parent};
     const std::string& suffix = name.parts.back();
-    if (std::ranges::contains(metadata_table_names(), to_lower(suffix))) {
+    if (std::ranges::contains(metadata_table_names(), to_lower(suffix)) ||
+        equals_ignoring_case(suffix, kChangesTable)) {
       part.metadata_table = to_lower(suffix);
     } else if (const auto ref = ref_of_suffix(*parent, suffix)) {
       part.ref = *ref;
@@ -103,14 +160,15 @@ void Session::fail_missing(const Name& name, const Namespace& context) {
             ErrorKind::NotFound);
   }
   const Identifier identifier = identify(name.parts, context);
-  with_place(name.place, [&] { catalog_.table(identifier); });
+  with_place(name.place, [&] { catalog().table(identifier); });
   // It was created after the statement first looked.
   fail_at(name.place, format_text("there was no table '{}'", to_string(identifier)), "",
           ErrorKind::NotFound);
 }
 
 Relation Session::relation(const Name& name) {
-  std::optional<Relation> found = find_relation(name, current_namespace_);
+  std::optional<Relation> found = find_changelog_view(name);
+  if (!found) found = find_relation(name, current_namespace_);
   if (!found) fail_missing(name, current_namespace_);
   return *std::move(found);
 }
@@ -166,6 +224,32 @@ bool Session::is_temporary(const Name& name) {
       "lower(table_name) = lower(" +
       quote_string(name.parts[0]) + ")");
   return !found.empty();
+}
+
+void Session::define_changelog_view(const std::string& name, Identifier table,
+                                    ChangeOptions options) {
+  changelog_views_.insert_or_assign(to_lower(name),
+                                    ChangelogView{std::move(table), std::move(options)});
+}
+
+std::optional<Relation> Session::find_changelog_view(const Name& name) {
+  const auto found = changelog_views_.find(to_lower(name.parts[0]));
+  if (name.parts.size() > 1 || found == changelog_views_.end()) return std::nullopt;
+  const ChangelogView& view = found->second;
+  const std::optional<Table> table = find_table(view.table);
+  if (!table) {
+    fail_at(name.place,
+            format_text("the table '{}' of this changelog view is gone", to_string(view.table)), "",
+            ErrorKind::NotFound);
+  }
+  return Relation{.name = view.table,
+                  .table = table,
+                  .metadata_table = std::string(kChangesTable),
+                  .changes = view.options};
+}
+
+bool Session::drop_changelog_view(const Name& name) {
+  return name.parts.size() == 1 && changelog_views_.erase(to_lower(name.parts[0])) > 0;
 }
 
 }  // namespace bergy::sql

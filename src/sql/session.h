@@ -16,6 +16,7 @@ namespace bergy::sql {
 inline constexpr std::string_view kWapId = "spark.wap.id";
 inline constexpr std::string_view kWapBranch = "spark.wap.branch";
 inline constexpr std::string_view kMergeSchema = "spark.sql.iceberg.merge-schema";
+inline constexpr std::string_view kOverwriteMode = "spark.sql.sources.partitionoverwritemode";
 
 // What a name in a query stands for: a view, or a table or a part of one.
 struct Relation {
@@ -23,12 +24,16 @@ struct Relation {
   ViewMetadataPtr view;
   std::optional<Table> table;
   std::string metadata_table;
-  std::string ref;  // From `branch_x` or `tag_x`.
+  ChangeOptions changes;  // For `kChangesTable`.
+  std::string ref;        // From `branch_x` or `tag_x`.
 };
 
 struct WriteTarget {
   Table table;
   WriteOptions options;
+
+  // The table's name, and the branch or the staging if there is one.
+  std::string describe() const;
 };
 
 // What lasts from one statement to the next, and the meaning of names.
@@ -36,7 +41,13 @@ class Session {
  public:
   explicit Session(Catalog catalog);
 
-  Catalog& catalog() { return catalog_; }
+  // The open transaction, if there is one.
+  Catalog& catalog() { return transaction_ ? *transaction_ : catalog_; }
+  bool in_transaction() const { return transaction_.has_value(); }
+  void begin(Isolation isolation);
+  // Gives the transaction up, to be committed or rolled back.
+  Transaction end_transaction();
+
   // Started on first use.
   Engine& engine();
 
@@ -45,7 +56,11 @@ class Session {
   Properties& settings() { return settings_; }
 
   // A statement sees one version of each table; the next sees the latest.
-  void begin_statement() { tables_.clear(); }
+  void begin_statement();
+  // Tables are loaded one by one, so a commit to several may have come in between. If so this
+  // loads versions that belong together, and throws: the statement must start again with them.
+  void require_one_instant();
+  bool take_need_to_restart() { return std::exchange(needs_restart_, false); }
 
   // The catalog's name may come first. A bare name is in `context`, by default the current
   // namespace.
@@ -68,14 +83,30 @@ class Session {
   bool is_temporary(const Name& name);
   void note_temporary_objects() { may_have_temporaries_ = true; }
 
+  // Changelog views last for the session, and hide a table of their name too.
+  void define_changelog_view(const std::string& name, Identifier table, ChangeOptions options);
+  std::optional<Relation> find_changelog_view(const Name& name);
+  bool drop_changelog_view(const Name& name);
+
  private:
+  struct ChangelogView {
+    Identifier table;
+    ChangeOptions options;
+  };
+
+  // Gives whether any had changed.
+  bool reload_tables();
   std::optional<Table> find_table(const Identifier& name);
   std::optional<Table> find_parent_table(const Name& name, const Namespace& context);
 
   Catalog catalog_;
+  std::optional<Transaction> transaction_;
   Namespace current_namespace_;
   Properties settings_;
   std::map<Identifier, std::optional<Table>> tables_;
+  int64_t tables_of_one_instant_ = 0;
+  bool needs_restart_ = false;
+  std::map<std::string, ChangelogView> changelog_views_;
   bool may_have_temporaries_ = false;
   std::unique_ptr<Engine> engine_;
 };

@@ -22,6 +22,7 @@ class SqlText {
   explicit SqlText(std::string_view text) : text_(text) {}
 
   const std::string& text() const { return text_; }
+  bool empty() const { return text_.empty(); }
   // Of the piece that holds the byte at `offset`; null when it has none.
   const Origin* origin(size_t offset) const;
 

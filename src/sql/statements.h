@@ -5,10 +5,12 @@
 #include <variant>
 #include <vector>
 
+#include "commit/isolation.h"
 #include "format/schema_change.h"
 #include "format/spec_change.h"
 #include "sql/cursor.h"
 #include "table/options.h"
+#include "table/row_options.h"
 
 // The statements that Bergy runs. Queries and expressions stay tokens: DuckDB parses them.
 namespace bergy::sql {
@@ -20,9 +22,37 @@ struct EngineStatement {
   Tokens tokens;
 };
 
+// Which sides of a MERGE a row is on.
+enum class Match : uint8_t { Both, SourceOnly, TargetOnly };
+
+// DELETE and UPDATE have one, for the rows of a target without a source.
+struct WhenClause {
+  Token place;
+  Match match = Match::TargetOnly;
+  Tokens condition;
+  RowAction action = RowAction::Delete;
+  bool copies_source = false;  // UPDATE SET * or INSERT *.
+  std::vector<Name> columns;   // None for all.
+  std::vector<Tokens> values;  // An empty one is DEFAULT.
+};
+
+// DELETE, TRUNCATE, UPDATE or MERGE.
+struct ChangeRows {
+  RowCommand command = RowCommand::Merge;
+  Tokens with;
+  Name table;
+  Tokens target;  // The table with its alias.
+  Tokens source;
+  std::string source_name;  // If it is not a table or view of the catalog.
+  Tokens on;
+  std::vector<WhenClause> clauses;
+  Tokens whole;  // For DuckDB, when the table is a temporary one.
+};
+
 struct Explain {
   Tokens command;  // EXPLAIN and its options.
   Tokens query;
+  std::optional<ChangeRows> change;  // In place of the query.
 };
 
 struct ColumnDefinition {
@@ -115,6 +145,10 @@ struct AlterLocation { Name table; std::string location; };
 struct CreateRef { Name table; RefKind kind; std::string name; RefOptions options; };
 struct DropRef { Name table; RefKind kind; std::string name; bool if_exists; };
 
+struct Begin { Isolation isolation = Isolation::Serializable; };
+struct Commit {};
+struct Rollback {};
+
 struct Use { Name name; };
 struct ShowCurrentNamespace {};
 struct ShowObjects { ObjectKind kind; std::optional<Name> parent; std::string pattern = "*"; };
@@ -148,6 +182,6 @@ using Statement =
                  Rename, AlterProperties, AlterColumns, DropIdentifierFields, AlterPartitioning,
                  AlterWriteOrder, AlterLocation, CreateRef, DropRef, Use, ShowCurrentNamespace,
                  ShowObjects, ShowProperties, ShowCreate, DescribeRelation, DescribeNamespace, Set,
-                 Call>;
+                 Call, ChangeRows, Begin, Commit, Rollback>;
 
 }  // namespace bergy::sql

@@ -1,7 +1,5 @@
 #include "sql/translation.h"
 
-#include <filesystem>
-
 #include <arrow/type.h>
 
 #include "sql/assignment.h"
@@ -24,6 +22,7 @@ struct Resolved {
   Relation relation;
   std::string alias;
   std::vector<std::string> hidden_columns;
+  std::shared_ptr<TableScan> scan;
 };
 
 bool same_names(std::span<const std::string> a, std::span<const std::string> b) {
@@ -41,23 +40,6 @@ AsOf state_at(Query& query, const Table& table, const TimeTravel& travel) {
   return AtRef{text};
 }
 
-// DuckDB opens a file each time that it plans a statement, and rows that one opening takes from a
-// pipe would be lost.
-void refuse_pipes(const Tokens& tokens) {
-  for (size_t i = 1; i < tokens.size(); ++i) {
-    if (tokens[i].kind != TokenKind::String) continue;
-    const size_t before = i - (i > 1 && tokens[i - 1].is("[") ? 2 : 1);
-    const bool is_read = tokens[before].is("(") && before > 0 &&
-                         to_lower(tokens[before - 1].text).starts_with("read_");
-    if (!is_read && !tokens[before].is("FROM")) continue;
-    std::error_code ignored;
-    if (std::filesystem::is_fifo(tokens[i].value(), ignored)) {
-      fail_at(tokens[i], "a query cannot read from a pipe", "Save the data to a file first.",
-              ErrorKind::Unsupported);
-    }
-  }
-}
-
 class Translator {
  public:
   // `views` are those being expanded, outermost first.
@@ -71,15 +53,29 @@ class Translator {
   bool has_star() const { return outline_.has_star(); }
 
   SqlText run() {
-    refuse_pipes(tokens_);
+    prepare();
+    return piece(0, tokens_.size()).sql;
+  }
+
+  // `target` is the position of a table whose rows are to be changed.
+  void prepare(std::optional<size_t> target = {}) {
+    target_ = target;
+    for (const size_t file : outline_.files) spool_if_pipe(file);
     for (const TableReference& reference : outline_.references) resolve(reference);
     for (Resolved& resolved : resolved_) {
       with_place(resolved.reference->name.place, [&] { replace_reference(resolved); });
     }
     for (size_t block = 0; block < outline_.blocks.size(); ++block) hide_from_stars(block);
+  }
 
-    SqlText sql;
-    for (size_t i = 0; i < tokens_.size();) {
+  TranslatedPiece piece(size_t begin, size_t end) const {
+    TranslatedPiece made;
+    for (const Resolved& resolved : resolved_) {
+      if (resolved.reference->begin == begin)
+        made = {.alias = resolved.alias, .scan = resolved.scan};
+    }
+    SqlText& sql = made.sql;
+    for (size_t i = begin; i < end;) {
       const auto found = replacements_.find(i);
       const auto replacement = found != replacements_.end() ? found->second : shorten_qualifier(i);
       if (replacement) {
@@ -89,10 +85,18 @@ class Translator {
         sql << tokens_[i++];
       }
     }
-    return sql;
+    return made;
   }
 
  private:
+  void spool_if_pipe(size_t position) {
+    const Cancellation& cancellation = *query_.session().catalog().runtime().cancellation;
+    const std::string* copy = with_place(tokens_[position], [&] {
+      return query_.pipes().copy_of(tokens_[position].value(), cancellation);
+    });
+    if (copy != nullptr) replacements_[position] = {position + 1, quote_string(*copy)};
+  }
+
   // Such as information_schema.tables, or the name of a file.
   bool engine_knows(const Name& name) {
     std::vector<std::string> quoted;
@@ -109,7 +113,9 @@ class Translator {
   void resolve(const TableReference& reference) {
     Session& session = query_.session();
     if (views_.empty() && session.is_temporary(reference.name)) return;
-    if (auto relation = session.find_relation(reference.name, context_)) {
+    auto relation = views_.empty() ? session.find_changelog_view(reference.name) : std::nullopt;
+    if (!relation) relation = session.find_relation(reference.name, context_);
+    if (relation) {
       resolved_.push_back({.reference = &reference, .relation = *std::move(relation)});
     } else if (!engine_knows(reference.name) || session.is_temporary(reference.name)) {
       session.fail_missing(reference.name, context_);
@@ -131,6 +137,7 @@ class Translator {
   std::vector<std::string> hidden_columns_named_for(const Resolved& resolved) const {
     const SelectBlock& block = outline_.blocks[resolved.reference->block];
     std::vector<std::string> names;
+    if (resolved.reference->begin == target_) names = {"_file", "_pos"};
     for (size_t i = std::max<size_t>(block.begin, 2) - 1; i < block.end; ++i) {
       if (!tokens_[i].is_name() || tokens_[i - 1].is("AS")) continue;
       const std::string name = to_lower(tokens_[i].value());
@@ -157,15 +164,17 @@ class Translator {
     } else if (relation.metadata_table.empty()) {
       as_of = query_.session().default_state(*relation.table);
     }
-    const auto scan = std::make_shared<TableScan>(*relation.table, as_of, relation.metadata_table,
-                                                  hidden_columns_named_for(resolved));
+    const auto scan =
+        std::make_shared<TableScan>(*relation.table, as_of, relation.metadata_table,
+                                    hidden_columns_named_for(resolved), relation.changes);
+    resolved.scan = scan;
     resolved.hidden_columns = scan->hidden_columns();
     std::vector<std::string> columns;
     for (const auto& field : scan->columns().fields()) {
       columns.push_back(format_text("c{} AS {}", columns.size() + 1, quote_name(field->name())));
     }
-    return format_text("(SELECT {} FROM {}({}))", join(columns, ", "), kScanFunction,
-                       query_.engine().scans().add(scan));
+    return format_text("(SELECT {} FROM {})", join(columns, ", "),
+                       scan_call(query_.engine().scans().add(scan)));
   }
 
   // A view keeps the columns that it was made with, whatever its `*` has come to mean.
@@ -310,6 +319,7 @@ class Translator {
   Namespace context_;
   std::vector<Identifier> views_;
   QueryOutline outline_;
+  std::optional<size_t> target_;
   std::vector<Resolved> resolved_;
   std::map<size_t, Replacement> replacements_;
 };
@@ -321,6 +331,23 @@ SqlText translate(Query& query, const Tokens& tokens,
   std::vector<Identifier> views;
   if (defined_view) views.push_back(*defined_view);
   return Translator(query, tokens, query.session().current_namespace(), std::move(views)).run();
+}
+
+std::vector<TranslatedPiece> translate_pieces(Query& query, std::span<const Tokens> pieces,
+                                              size_t target) {
+  Tokens tokens;
+  std::vector<size_t> bounds{0};
+  for (const Tokens& piece : pieces) {
+    tokens.append_range(piece);
+    bounds.push_back(tokens.size());
+  }
+  Translator translator(query, tokens, query.session().current_namespace(), {});
+  translator.prepare(bounds[target]);
+  std::vector<TranslatedPiece> translated;
+  for (size_t i = 0; i < pieces.size(); ++i) {
+    translated.push_back(translator.piece(bounds[i], bounds[i + 1]));
+  }
+  return translated;
 }
 
 const ViewRepresentation* find_sql(const ViewMetadata& view) {

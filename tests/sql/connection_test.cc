@@ -1,5 +1,3 @@
-#include <sys/stat.h>
-
 #include <filesystem>
 #include <thread>
 
@@ -104,6 +102,7 @@ TEST_F(SqlConnectionTest, ThrowsOnlyErrorsForStatementsThatAreCutShort) {
   for (const std::string_view whole :
        {"CREATE TABLE u (a DECIMAL(9, 2) DEFAULT 1, b MAP<INT, STRUCT<c: INT[]>>) TBLPROPERTIES (",
         "WITH w(a) AS (FROM x: t) INSERT INTO t (a) SELECT t.* FROM t VERSION AS OF - (",
+        "MERGE INTO t USING t s ON t.a = s.a WHEN MATCHED AND s.a > 0 THEN UPDATE SET t.a = 1 (",
         "ALTER TABLE t CREATE OR REPLACE BRANCH b AS OF VERSION 1 WITH SNAPSHOT RETENTION 1 x",
         "CALL system.add_files(table => 't', source_table => 'orc.x', partition_filter => "
         "map(1, "}) {
@@ -115,12 +114,6 @@ TEST_F(SqlConnectionTest, ThrowsOnlyErrorsForStatementsThatAreCutShort) {
       }
     }
   }
-}
-
-TEST_F(SqlConnectionTest, RefusesAPipeWhichItWouldReadMoreThanOnce) {
-  ASSERT_EQ(mkfifo((folder_ / "pipe").c_str(), 0600), 0);
-  EXPECT_THAT([&] { sql_.run("CREATE TABLE t AS FROM read_csv('" + folder_ / "pipe" + "')"); },
-              Fails(ErrorKind::Unsupported, "pipe"));
 }
 
 TEST_F(SqlConnectionTest, CancellationInterruptsDuckDbAndCommitsNothing) {

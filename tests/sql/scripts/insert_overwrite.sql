@@ -23,6 +23,27 @@ INSERT OVERWRITE logs SELECT * FROM logs WHERE false;
 SELECT count(*) FROM logs;
 --> 0
 
--- Taking this silently would replace the whole table where the user meant a few partitions.
-SET spark.sql.sources.partitionOverwriteMode = dynamic;
---error unsupported: static
+-- The dynamic mode replaces only the partitions that get rows.
+SET spark.sql.sources.partitionOverwriteMode = sometimes;
+--error invalid argument: static or dynamic
+SET spark.sql.sources.partitionOverwriteMode = DYNAMIC;
+INSERT INTO logs VALUES ('a', 'info', '2026-01-01'), ('b', 'warn', '2026-01-01'), ('c', NULL, NULL),
+  ('d', 'warn', '2026-01-02');
+INSERT OVERWRITE logs VALUES ('A', 'info', '2026-01-01'), ('C', NULL, NULL);
+--status Overwrote partitions of default.logs with 2 rows
+INSERT OVERWRITE logs PARTITION (level = 'warn') VALUES ('D', '2026-01-02');
+INSERT OVERWRITE logs SELECT * FROM logs WHERE false;
+SELECT message FROM logs ORDER BY lower(message);
+--> A
+--> b
+--> C
+--> D
+
+-- Rows that were written under an earlier spec are replaced too.
+CREATE TABLE sales (cat STRING, region STRING, n INT) PARTITIONED BY (cat);
+INSERT INTO sales VALUES ('A', 'eu', 1), ('A', 'us', 1);
+ALTER TABLE sales ADD PARTITION FIELD region;
+INSERT OVERWRITE sales VALUES ('A', 'eu', 2);
+SELECT * FROM sales ORDER BY region;
+--> A | eu | 2
+--> A | us | 1
