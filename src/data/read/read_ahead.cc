@@ -66,6 +66,7 @@ class Pipeline : public std::enable_shared_from_this<Pipeline> {
     auto [batch, bytes] = std::move(slots_.front().ready.front());
     slots_.front().ready.pop_front();
     held_bytes_ -= bytes;
+    ready_bytes_ -= bytes;
     if (std::exchange(wants_help_, true)) call_helper(lock);
     return std::move(batch);
   }
@@ -86,7 +87,10 @@ class Pipeline : public std::enable_shared_from_this<Pipeline> {
       const int64_t needed = held_bytes_ + (slot->started ? 0 : slot->split.working_bytes);
       // The first slot must go on even if later ones hold the whole budget.
       const bool is_awaited = place == 0 && slot->ready.size() < 2;
-      return is_awaited || needed < runtime_.memory_bytes / 2 ? slot : slots_.end();
+      // A slow consumer, such as a writer, leaves batches waiting up to their limit all the time.
+      const bool has_room =
+          needed < runtime_.memory_bytes / 2 && ready_bytes_ < runtime_.memory_bytes / 4;
+      return is_awaited || has_room ? slot : slots_.end();
     }
     return slots_.end();
   }
@@ -124,6 +128,7 @@ class Pipeline : public std::enable_shared_from_this<Pipeline> {
       if (!slot->failure && slot->ready.empty()) slots_.erase(slot);
     } else if (batch->num_rows() > 0) {
       held_bytes_ += bytes;
+      ready_bytes_ += bytes;
       slot->ready.emplace_back(std::move(batch), bytes);
     }
     --steps_running_;
@@ -154,6 +159,7 @@ class Pipeline : public std::enable_shared_from_this<Pipeline> {
   Slots slots_;
   size_t next_file_ = 0;
   int64_t held_bytes_ = 0;
+  int64_t ready_bytes_ = 0;  // The part of it that is in batches.
   int helpers_ = 0;
   int steps_running_ = 0;
   bool wants_help_;
