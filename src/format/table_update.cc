@@ -196,7 +196,11 @@ class Draft {
     table_.refs.insert_or_assign(update.name, update.ref);
   }
 
-  void operator()(const update::RemoveRef& update) { table_.refs.erase(update.name); }
+  void operator()(const update::RemoveRef& update) {
+    table_.refs.erase(update.name);
+    emptied_main_ |= update.name == kMainBranch;
+  }
+
   void operator()(const update::SetLocation& update) { table_.location = update.location; }
 
   void operator()(const update::SetProperties& update) {
@@ -274,11 +278,14 @@ class Draft {
       if (snapshot.sequence_number != 0) fail(kInvalid, "format version 1 has no sequence numbers");
       return;
     }
-    if (snapshot.sequence_number <= table_.last_sequence_number) {
+    // A replacement starts a history of its own, which no rival's file can be part of. Java never
+    // renumbers one, so of two that race the later wins.
+    const bool replaces = emptied_main_ && !snapshot.parent_id && snapshot.sequence_number > 0;
+    if (snapshot.sequence_number <= table_.last_sequence_number && !replaces) {
       fail(ErrorKind::Conflict, "another commit took sequence number {}: the table is at {}",
            snapshot.sequence_number, table_.last_sequence_number);
     }
-    table_.last_sequence_number = snapshot.sequence_number;
+    table_.last_sequence_number = std::max(table_.last_sequence_number, snapshot.sequence_number);
   }
 
   void take_row_ids(const Snapshot& snapshot) {
@@ -327,6 +334,7 @@ class Draft {
   const TableMetadata* base_;
   TableMetadata table_;
   bool version_chosen_ = false;
+  bool emptied_main_ = false;
   int32_t last_schema_ = update::kLastAdded;
   int32_t last_spec_ = update::kLastAdded;
   int32_t last_order_ = update::kLastAdded;

@@ -255,6 +255,17 @@ def test_branches_cannot_share_a_sequence_number_or_row_ids(server):
     assert append(2, "y", 2, 10) == 200
 
 
+def test_a_replacement_may_reuse_a_sequence_number_and_never_lowers_the_last(server):
+    server.create_table("t")
+    server.commit("t", *add_snapshot(1, 1), *add_snapshot(2, 2))
+    emptied = {"action": "remove-snapshot-ref", "ref-name": "main"}
+
+    with_parent = add_snapshot(3, 1, **{"parent-snapshot-id": 1})
+    assert server.commit("t", emptied, *with_parent).status_code == 409
+    replaced = server.commit("t", emptied, *add_snapshot(3, 1)).json()["metadata"]
+    assert (replaced["current-snapshot-id"], replaced["last-sequence-number"]) == (3, 2)
+
+
 def test_a_transaction_is_all_or_nothing_and_checks_what_it_only_read(server, bergy):
     forgetful = {
         "write.metadata.delete-after-commit.enabled": "true",
