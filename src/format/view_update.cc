@@ -87,7 +87,8 @@ class Draft {
     if (version.representations.empty()) fail(kInvalid, "a view needs a query");
     const std::multiset<std::string> dialects = dialects_of(version);
     if (const auto twice = std::ranges::adjacent_find(dialects); twice != dialects.end()) {
-      fail(kInvalid, "a view cannot have two queries in the dialect '{}'", *twice);
+      // Iceberg's compatibility kit expects these words.
+      fail(kInvalid, "Invalid view version: Cannot add multiple queries for dialect {}", *twice);
     }
     version.id = std::max(version.id, 0);
     const size_t known = view_.versions.size();

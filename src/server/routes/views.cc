@@ -28,8 +28,13 @@ LoadedView require_view(const Call& call) {
 LoadedView commit_view(const Call& call, const Identifier& name, const LoadedView& base,
                        std::span<const ViewUpdate> updates) {
   Services& services = call.services;
-  ViewMetadata next =
-      apply_view_updates(base.metadata.get(), updates, services.runtime.clock->now_ms());
+  ViewMetadata next;
+  try {
+    next = apply_view_updates(base.metadata.get(), updates, services.runtime.clock->now_ms());
+  } catch (const Error& error) {
+    // Java's client then throws what its own check of a view would.
+    throw Refusal(ErrorKind::InvalidArgument, "IllegalArgumentException", error.what());
+  }
   if (base.metadata && next == *base.metadata) return base;
   check_new_locations(base.metadata.get(), next);
   services.guard.vet_view(name, base.metadata.get(), next);

@@ -9,6 +9,8 @@
 
   <properties>
     <iceberg>1.12.0</iceberg>
+    <!-- The latest that is published. Its cases come from iceberg-core's tests, above. -->
+    <kit>1.11.0</kit>
     <jetty>12.1.1</jetty>
     <hadoop>3.4.2</hadoop>
   </properties>
@@ -54,6 +56,35 @@
       <groupId>org.xerial</groupId>
       <artifactId>sqlite-jdbc</artifactId>
       <version>3.50.3.0</version>
+    </dependency>
+    <!-- The kit. Its artifacts declare no dependencies. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-open-api</artifactId>
+      <version>${kit}</version>
+      <classifier>tests</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-open-api</artifactId>
+      <version>${kit}</version>
+      <classifier>test-fixtures</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-api</artifactId>
+      <version>${iceberg}</version>
+      <classifier>tests</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.platform</groupId>
+      <artifactId>junit-platform-console-standalone</artifactId>
+      <version>1.13.4</version>
+    </dependency>
+    <dependency>
+      <groupId>org.assertj</groupId>
+      <artifactId>assertj-core</artifactId>
+      <version>3.27.3</version>
     </dependency>
   </dependencies>
 
