@@ -61,6 +61,8 @@ std::vector<ServeOption> serve_options(server::ServerOptions& options) {
            listen.tls_certificate),
       text("--tls-key", "FILE", "The certificate's private key", listen.tls_key),
       flag("--no-auth", "Let anyone in, even from beyond loopback", options.no_auth),
+      flag("--maintain", "Compact, expire and clean tables in the background", options.maintain),
+      duration("--maintain-every", "Between its rounds; by default 10m", options.maintain_every),
       text("--state", "URI", "The server's own database; by default server.db", options.state_uri),
       size("--cache", "For tables' responses; by default 64MB", options.cache_bytes),
       size("--max-body", "Of a request; by default 8MB", listen.max_body_bytes),

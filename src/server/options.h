@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <string>
 
@@ -15,6 +16,8 @@ struct ServerOptions {
   // See `State`.
   std::string state_uri;
   int64_t cache_bytes = int64_t{64} << 20;
+  bool maintain = false;
+  std::chrono::milliseconds maintain_every = std::chrono::minutes(10);
   LogLevel log_level = LogLevel::Info;
 };
 

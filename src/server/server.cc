@@ -5,6 +5,7 @@
 #include "base/version.h"
 #include "server/committer.h"
 #include "server/dispatcher.h"
+#include "server/maintainer.h"
 #include "server/plans.h"
 #include "server/table_responses.h"
 
@@ -61,6 +62,8 @@ void serve(BackendOptions catalog_options, const ServerOptions& options, const C
                     .listener = listener,
                     .pin_key = state.secret("pins")};
   Dispatcher dispatcher(services);
+  std::optional<Maintainer> maintainer;
+  if (options.maintain) maintainer.emplace(services, options.maintain_every);
 
   listener.start({.answer = std::bind_front(&Dispatcher::answer, &dispatcher),
                   .refuse = std::bind_front(&Dispatcher::refuse, &dispatcher)});
@@ -72,6 +75,7 @@ void serve(BackendOptions catalog_options, const ServerOptions& options, const C
   }
   log.write(LogLevel::Info, "stopping");
   listener.stop();
+  maintainer.reset();
   log.write(LogLevel::Info, "stopped");
 }
 

@@ -1,0 +1,140 @@
+#include "server/maintainer.h"
+
+#include "base/uuid.h"
+#include "bergy/catalog.h"
+#include "bergy/maintenance.h"
+#include "server/guarded_catalog.h"
+#include "server/log.h"
+#include "server/metrics.h"
+#include "server/state.h"
+
+namespace bergy::server {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::chrono::milliseconds kLease = 60s;
+constexpr std::chrono::milliseconds kRenewEvery = 10s;
+// How long a partition must have been left alone to be compacted.
+constexpr std::chrono::milliseconds kQuiet = 60s;
+
+}  // namespace
+
+Maintainer::Maintainer(Services& services, std::chrono::milliseconds interval)
+    : services_(services),
+      interval_(interval),
+      holder_(random_uuid(*services.runtime.random)),
+      runtime_(services.runtime) {
+  // Requests keep the other cores.
+  runtime_.executor = make_thread_pool(std::max(1, runtime_.executor->concurrency() / 2));
+  runtime_.cancellation = std::make_shared<Cancellation>();
+  runtime_.cancellation->request();
+  services.state.migrate("leases",
+                         {"CREATE TABLE bergy_leases (name VARCHAR(64) NOT NULL PRIMARY KEY, "
+                          "holder VARCHAR(64) NOT NULL, until_ms BIGINT NOT NULL)"});
+  keeper_ = std::thread([this] { keep_lease(); });
+  worker_ = std::thread([this] { work(); });
+}
+
+Maintainer::~Maintainer() {
+  {
+    const std::scoped_lock lock(mutex_);
+    is_stopping_ = true;
+  }
+  stop_requested_.notify_all();
+  keeper_.join();
+  runtime_.cancellation->request();
+  worker_.join();
+  try {
+    services_.state.write([&](Database& database) {
+      database.execute("DELETE FROM bergy_leases WHERE holder = ?", {holder_});
+    });
+  } catch (const Error& error) {
+    services_.log.write(LogLevel::Warning, "lease left to expire", {{"error", error.what()}});
+  }
+}
+
+bool Maintainer::pause(std::chrono::milliseconds time) {
+  std::unique_lock lock(mutex_);
+  return !stop_requested_.wait_for(lock, time, [&] { return is_stopping_; });
+}
+
+void Maintainer::keep_lease() {
+  Cancellation& without_lease = *runtime_.cancellation;
+  do {
+    const bool holds = take_lease();
+    if (holds == without_lease.requested()) {
+      services_.log.write(LogLevel::Info, holds ? "lease taken" : "lease lost");
+    }
+    holds ? without_lease.reset() : without_lease.request();
+  } while (pause(std::min(kRenewEvery, interval_)));
+}
+
+bool Maintainer::take_lease() {
+  bool holds = false;
+  try {
+    services_.state.write([&](Database& database) {
+      const int64_t now_ms = runtime_.clock->now_ms();
+      database.execute("DELETE FROM bergy_leases WHERE holder = ? OR until_ms < ?",
+                       {holder_, std::to_string(now_ms)});
+      holds = database.execute("SELECT 1 FROM bergy_leases WHERE name = 'maintenance'", {}).empty();
+      if (!holds) return;
+      database.execute(
+          "INSERT INTO bergy_leases (name, holder, until_ms) VALUES ('maintenance', ?, ?)",
+          {holder_, std::to_string(now_ms + kLease.count())});
+    });
+    return holds;
+  } catch (const Error& error) {
+    services_.log.write(LogLevel::Warning, "lease not renewed", {{"error", error.what()}});
+    return false;
+  }
+}
+
+void Maintainer::work() {
+  while (pause(interval_)) maintain_namespace({});
+}
+
+void Maintainer::maintain_namespace(const Namespace& name) {
+  if (runtime_.cancellation->requested()) return;
+  try {
+    if (!name.empty()) {
+      for (const Identifier& table : services_.catalog.list_tables(name)) maintain_table(table);
+    }
+    for (const Namespace& child : services_.catalog.list_namespaces(name))
+      maintain_namespace(child);
+  } catch (const std::exception& error) {
+    services_.log.write(LogLevel::Warning, "namespace not maintained",
+                        {{"namespace", to_dotted_name(name)}, {"error", error.what()}});
+  }
+}
+
+void Maintainer::maintain_table(const Identifier& name) {
+  if (runtime_.cancellation->requested()) return;
+  const std::string shown = to_string(name);
+  try {
+    const Catalog catalog("server", guarded_catalog(services_), runtime_);
+    const std::optional<Table> table = catalog.find_table(name);
+    if (!table) return;
+    const MaintenanceReport report =
+        Maintenance(*table).run({.yield_to_writers = std::min(kQuiet, interval_)});
+    for (const MaintenanceStep& step : report.steps) {
+      const bool is_news = step.outcome != MaintenanceStep::Outcome::Skipped;
+      services_.log.write(is_news ? LogLevel::Info : LogLevel::Debug, "maintenance",
+                          {{"table", shown},
+                           {"action", step.action},
+                           {"outcome", to_string(step.outcome)},
+                           {"files_removed", step.removed.files},
+                           {"files_added", step.added.files},
+                           {"note", step.note}});
+    }
+    if (report.failure) throw Error(*report.failure);
+    ++services_.metrics.tables_maintained;
+  } catch (const std::exception& error) {
+    if (runtime_.cancellation->requested()) return;
+    ++services_.metrics.maintenance_failures;
+    services_.log.write(LogLevel::Warning, "maintenance failed",
+                        {{"table", shown}, {"error", error.what()}});
+  }
+}
+
+}  // namespace bergy::server
