@@ -1,4 +1,5 @@
 #include "bergy/catalog.h"
+#include "io/storage_access.h"
 
 #include <algorithm>
 
@@ -336,7 +337,9 @@ void Transaction::rollback() { state_->end_transaction(); }
 Table open_table(const std::string& location, const OpenOptions& options) {
   const auto handle =
       std::make_shared<Table::State>(Identifier({}, location), nullptr, options.runtime);
-  handle->loaded = load_table_at(make_file_io(options.properties), location, options.moved);
+  handle->loaded = load_table_at(
+      make_file_io_with({.properties = options.properties, .runtime = options.runtime}), location,
+      options.moved);
   return Table(handle);
 }
 

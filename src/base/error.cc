@@ -5,6 +5,16 @@
 namespace bergy {
 namespace {
 
+// As in "s3://user:password@bucket/key".
+std::string without_password(std::string location) {
+  const size_t authority = location.find("://");
+  if (authority == std::string::npos) return location;
+  const size_t colon = location.find(':', authority + 3);
+  const size_t at = location.rfind('@', location.find('/', authority + 3));
+  if (at != std::string::npos && colon < at) location.erase(colon, at - colon);
+  return location;
+}
+
 std::string describe(const std::string& message, const ErrorContext& context) {
   std::vector<std::string> places;
   const auto mention = [&](std::string_view label, const std::string& name) {
@@ -13,7 +23,7 @@ std::string describe(const std::string& message, const ErrorContext& context) {
   };
   mention("table", context.table);
   mention("column", context.field);
-  if (!message.contains(context.file)) mention("file", context.file);
+  if (!message.contains(context.file)) mention("file", without_password(context.file));
 
   std::string description = message;
   if (!places.empty()) description += " (" + join(places, ", ") + ")";

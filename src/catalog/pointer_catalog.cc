@@ -8,6 +8,7 @@
 #include "catalog/metadata_files.h"
 #include "format/metadata_json.h"
 #include "io/location.h"
+#include "io/storage_access.h"
 
 namespace bergy {
 namespace {
@@ -90,7 +91,11 @@ struct PointerCatalog::StagedTable {
 };
 
 PointerCatalog::PointerCatalog(const BackendOptions& options)
-    : runtime_(options.runtime), io_(options.io ? options.io : make_file_io(options.properties)) {}
+    : runtime_(options.runtime),
+      io_(options.io
+              ? options.io
+              : make_file_io_with({.properties = options.properties, .runtime = options.runtime})) {
+}
 
 std::optional<LoadedTable> PointerCatalog::load_table(const Identifier& table) {
   LoadedTable loaded{.io = io_};

@@ -1,22 +1,50 @@
 #include "io/file_io.h"
 
+#include <algorithm>
+#include <array>
 #include <exception>
 #include <map>
+#include <mutex>
 #include <utility>
 #include <vector>
 
 #include "base/error.h"
+#include "io/azure/azure_store.h"
+#include "io/gcs/gcs_store.h"
+#include "io/hdfs/webhdfs_store.h"
 #include "io/local_file_io.h"
 #include "io/location.h"
+#include "io/remote/remote_file_io.h"
+#include "io/s3/s3_store.h"
+#include "io/storage_access.h"
 
 namespace bergy {
 namespace {
 
+struct RemoteScheme {
+  std::string_view scheme;
+  StoreFactory make_store;
+};
+
+constexpr auto kRemoteSchemes = std::to_array<RemoteScheme>({
+    {"s3", make_s3_store},
+    {"s3a", make_s3_store},
+    {"s3n", make_s3_store},
+    {"gs", make_gcs_store},
+    {"gcs", make_gcs_store},
+    {"abfs", make_azure_store},
+    {"abfss", make_azure_store},
+    {"wasb", make_azure_store},
+    {"wasbs", make_azure_store},
+    {"hdfs", make_webhdfs_store},
+    {"webhdfs", make_webhdfs_store},
+    {"swebhdfs", make_webhdfs_store},
+});
+
 class SchemeRouter final : public FileIO {
  public:
-  using Stores = std::map<std::string, std::shared_ptr<FileIO>>;
-
-  explicit SchemeRouter(Stores stores) : stores_(std::move(stores)) {}
+  explicit SchemeRouter(StorageAccess access)
+      : access_(std::make_shared<const StorageAccess>(std::move(access))) {}
 
   std::unique_ptr<InputFile> open(const std::string& location,
                                   std::optional<int64_t> expected_size) override {
@@ -47,17 +75,36 @@ class SchemeRouter final : public FileIO {
     if (first_error) std::rethrow_exception(first_error);
   }
 
+  void prefetch(const std::string& location, int64_t size) override {
+    if (FileIO* store = find_store(scheme_of(location))) store->prefetch(location, size);
+  }
+
  private:
-  FileIO& store_of(const std::string& location) const {
+  FileIO* find_store(std::string_view scheme) {
+    if (scheme.empty() || scheme == "file") return local_.get();
+    const auto* known = std::ranges::find(kRemoteSchemes, scheme, &RemoteScheme::scheme);
+    if (known == kRemoteSchemes.end()) return nullptr;
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [make_store, store] : remote_) {
+      if (make_store == known->make_store) return store.get();
+    }
+    return remote_.emplace_back(known->make_store, make_remote_file_io(access_, known->make_store))
+        .second.get();
+  }
+
+  FileIO& store_of(const std::string& location) {
     const std::string scheme = scheme_of(location);
-    if (const auto store = stores_.find(scheme); store != stores_.end()) return *store->second;
+    if (FileIO* store = find_store(scheme)) return *store;
     // A password may stand before the host.
     throw Error(ErrorKind::Unsupported, format_text("'{}:' storage is not supported", scheme),
                 {.file = location.contains('@') ? "" : location,
-                 .hint = "Use a local path or a file: URI."});
+                 .hint = "Use a local path, or a file:, s3:, gs:, abfss:, hdfs: or webhdfs: URI."});
   }
 
-  Stores stores_;
+  std::shared_ptr<const StorageAccess> access_;
+  std::shared_ptr<FileIO> local_ = make_local_file_io();
+  std::mutex mutex_;
+  std::vector<std::pair<StoreFactory, std::shared_ptr<FileIO>>> remote_;
 };
 
 }  // namespace
@@ -83,9 +130,12 @@ void FileIO::discard(std::span<const std::string> locations) noexcept {
   }
 }
 
-std::shared_ptr<FileIO> make_file_io(const Properties& /*properties*/) {
-  const std::shared_ptr<FileIO> local = make_local_file_io();
-  return std::make_shared<SchemeRouter>(SchemeRouter::Stores{{"", local}, {"file", local}});
+std::shared_ptr<FileIO> make_file_io(const Properties& properties) {
+  return make_file_io_with({.properties = properties});
+}
+
+std::shared_ptr<FileIO> make_file_io_with(StorageAccess access) {
+  return std::make_shared<SchemeRouter>(std::move(access));
 }
 
 }  // namespace bergy

@@ -56,6 +56,10 @@ class RelocatedFileIO final : public FileIO {
     io_->remove(found);
   }
 
+  void prefetch(const std::string& location, int64_t size) override {
+    io_->prefetch(find(location), size);
+  }
+
  private:
   std::string find(const std::string& location) const {
     const std::string spelled = comparable(location);

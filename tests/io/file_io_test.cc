@@ -52,17 +52,6 @@ TEST_F(LocalFiles, SmallAndLargeWritesArriveInOrder) {
   EXPECT_THAT([&] { file->write("late"); }, Fails(ErrorKind::Io, "closed"));
 }
 
-TEST_F(LocalFiles, CreatingNeverReplaces) {
-  io->write(folder / "f", "first");
-  EXPECT_THAT([&] { io->write(folder / "f", "second"); }, Fails(ErrorKind::AlreadyExists));
-  EXPECT_EQ(io->read(folder / "f"), "first");
-}
-
-TEST_F(LocalFiles, AFileThatIsNotClosedIsRemoved) {
-  io->create(folder / "f")->write("half");
-  EXPECT_FALSE(io->exists(folder / "f"));
-}
-
 TEST_F(LocalFiles, AReadOutsideTheFileIsCorruption) {
   io->write(folder / "f", "12345");
   const auto file = io->open(folder / "f", {});

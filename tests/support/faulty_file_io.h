@@ -37,6 +37,9 @@ class FaultyFileIO final : public FileIO {
   bool exists(const std::string& location) override;
   void list(const std::string& folder, const std::function<void(const FileInfo&)>& visit) override;
   void remove(std::span<const std::string> locations) override;
+  void prefetch(const std::string& location, int64_t size) override {
+    io_->prefetch(location, size);
+  }
 
  private:
   class Output;

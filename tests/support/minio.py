@@ -102,13 +102,11 @@ class Minio:
 
 
 def make_certificate(folder):
-    subprocess.run(
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=test "
-        "-addext subjectAltName=IP:127.0.0.1 -keyout private.key -out public.crt".split(),
-        cwd=folder,
-        check=True,
-        capture_output=True,
+    command = (
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 "
+        "-subj /CN=test -addext subjectAltName=IP:127.0.0.1 -keyout private.key -out public.crt"
     )
+    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
     return folder / "public.crt"
 
 
