@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "expr/one_of.h"
+#include "io/prefetch.h"
 #include "manifest/manifest_reader.h"
 
 namespace bergy {
@@ -90,15 +91,20 @@ class FileRemoval {
            (file.referenced_data_file && removed_.contains(*file.referenced_data_file));
   }
 
-  // Looks without the metrics, which cost the most to decode.
-  bool needs_rewrite(const ManifestFile& manifest) {
+  // The entries that may go, without the metrics, which cost the most to decode. Nothing if the
+  // manifest can have none.
+  std::optional<EntrySelection> suspects_in(const ManifestFile& manifest) const {
     EntrySelection selection{.metrics_for = std::vector<int32_t>{}};
     if (manifest.content == ManifestContent::Data || manifest.min_sequence_number >= oldest_data_) {
       const auto filter = filters_.find(manifest.spec_id);
-      if (filter == filters_.end()) return false;
+      if (filter == filters_.end()) return std::nullopt;
       selection.partition_filter = filter->second;
-      if (!might_hold(*factory_.table().metadata, manifest, selection)) return false;
+      if (!might_hold(*factory_.table().metadata, manifest, selection)) return std::nullopt;
     }
+    return selection;
+  }
+
+  bool needs_rewrite(const ManifestFile& manifest, const EntrySelection& selection) {
     bool needed = false;
     read_manifest(factory_.table(), manifest, selection, [&](ManifestEntry&& entry) {
       needed = needed || goes(entry);
@@ -124,10 +130,22 @@ class FileRemoval {
 
   std::vector<ManifestFile> rewrite_all(const std::vector<ManifestFile>& manifests,
                                         ManifestContent content) {
-    std::vector<std::vector<ManifestFile>> replacements(manifests.size());
-    parallel_for(factory_.table().runtime, manifests.size(), [&](size_t i) {
-      const bool affected = manifests[i].content == content && needs_rewrite(manifests[i]);
-      replacements[i] = affected ? rewrite(manifests[i]) : std::vector{manifests[i]};
+    std::vector<std::vector<ManifestFile>> replacements;
+    std::vector<std::pair<size_t, EntrySelection>> suspects;
+    for (const ManifestFile& manifest : manifests) {
+      if (auto selection = manifest.content == content ? suspects_in(manifest) : std::nullopt) {
+        suspects.emplace_back(replacements.size(), *std::move(selection));
+      }
+      replacements.push_back({manifest});
+    }
+    Lookahead lookahead(suspects.size(), [&](size_t n) {
+      const ManifestFile& manifest = manifests[suspects[n].first];
+      factory_.table().io->prefetch(manifest.path, manifest.length);
+    });
+    parallel_for(factory_.table().runtime, suspects.size(), [&](size_t n) {
+      lookahead.reach(n);
+      const auto& [i, selection] = suspects[n];
+      if (needs_rewrite(manifests[i], selection)) replacements[i] = rewrite(manifests[i]);
     });
     std::vector<ManifestFile> result;
     for (auto& replacement : replacements)

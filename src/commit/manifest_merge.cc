@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "io/prefetch.h"
 #include "manifest/manifest_reader.h"
 
 namespace bergy {
@@ -61,8 +62,12 @@ std::vector<ManifestFile> merge_manifests(const ManifestFactory& factory,
     if (chosen.size() < 2) return manifests;
 
     const ManifestFile& first = manifests[chosen.front()];
+    Lookahead lookahead(chosen.size(), [&](size_t n) {
+      factory.table().io->prefetch(manifests[chosen[n]].path, manifests[chosen[n]].length);
+    });
     const auto merged = factory.write(first.spec_id, first.content, [&](const EntrySink& sink) {
-      for (const size_t i : chosen) {
+      for (size_t n = 0; const size_t i : chosen) {
+        lookahead.reach(n++);
         factory.table().runtime.cancellation->check();
         read_manifest(factory.table(), manifests[i], {.include_deleted = true},
                       [&](ManifestEntry&& entry) { factory.carry(std::move(entry), sink); });

@@ -1,6 +1,7 @@
 #include "data/scan_reader.h"
 
 #include <mutex>
+#include <unordered_set>
 
 #include <arrow/api.h>
 
@@ -10,9 +11,13 @@
 #include "data/read/task_deletes.h"
 #include "data/row_filter.h"
 #include "format/metadata_columns.h"
+#include "io/location.h"
+#include "io/prefetch.h"
 
 namespace bergy {
 namespace {
+
+constexpr int kRemoteSplitsAhead = 32;
 
 // The types in which a filter sees its fields.
 void collect_types(const Filter& filter, std::map<int32_t, const Type*>& types) {
@@ -82,11 +87,14 @@ class Scan {
         filters_rows_(pruning_ && (!request.filter_is_hint || request.limit)),
         limit_(request.limit),
         tasks_(std::move(tasks)),
-        deletes_(TaskDeletes::share(tasks_)) {}
+        deletes_(TaskDeletes::share(tasks_)),
+        lookahead_(
+            tasks_.size(), [this](size_t index) { prefetch(tasks_[index]); }, limit_.has_value()) {}
 
   const std::shared_ptr<arrow::Schema>& schema() const { return projection_->arrow; }
 
   std::vector<Split> open(size_t index) {
+    lookahead_.reach(index);
     ScanTask task = std::move(tasks_[index]);
     const auto selector = std::make_shared<RowSelector>(
         RowSelector{.given = projection_,
@@ -104,7 +112,8 @@ class Scan {
         .name_mapping = name_mapping_,
         .pruning = task.all_rows_match ? nullptr : pruning_,
         .batch_rows = keeps_all ? std::min(kBatchRows, limit_.value_or(kBatchRows)) : kBatchRows,
-        .is_only_file = tasks_.size() == 1});
+        .is_only_file = tasks_.size() == 1,
+        .may_stop_early = limit_.has_value()});
 
     std::vector<Split> splits = split_file(request);
     if (keeps_all || splits.empty()) return splits;
@@ -121,6 +130,16 @@ class Scan {
   }
 
  private:
+  void prefetch(const ScanTask& task) {
+    table_.io->prefetch(task.file.path, task.file.size_bytes);
+    if (task.deletes.size() > kMaxPrefetchedDeletes) return;
+    for (const auto& file : task.deletes) {
+      // Tasks share what they load, so each is opened once.
+      if (prefetched_deletes_.insert(file.get()).second)
+        table_.io->prefetch(file->path, file->size_bytes);
+    }
+  }
+
   // The fields of `_partition` have ids of their own, which a column may have too.
   bool projects(int32_t field_id) const {
     const std::vector<const Field*> ancestry = projection_->schema.ancestry(field_id);
@@ -165,6 +184,8 @@ class Scan {
   std::optional<int64_t> limit_;
   std::vector<ScanTask> tasks_;
   std::vector<TaskDeletes> deletes_;
+  Lookahead lookahead_;
+  std::unordered_set<const DataFile*> prefetched_deletes_;  // Only the lookahead touches it.
 
   std::mutex mutex_;
   std::map<std::pair<bool, std::vector<int32_t>>, ReadSchemaPtr> columns_;
@@ -190,10 +211,13 @@ BatchReader read_tasks(const TableContext& table, ReadRequest request,
     fail(ErrorKind::InvalidArgument, "the limit {} is negative", *request.limit);
   if (request.limit) trim_to_limit(request, tasks);
   const size_t files = tasks.size();
+  const bool is_remote = files > 0 && !local_path(tasks.front().file.path);
   const auto scan = std::make_shared<Scan>(table, request, std::move(tasks));
-  auto next = read_ahead(table.runtime, {.files = files,
-                                         .open = [scan](size_t index) { return scan->open(index); },
-                                         .start_slowly = request.limit.has_value()});
+  auto next = read_ahead(table.runtime,
+                         {.files = files,
+                          .open = [scan](size_t index) { return scan->open(index); },
+                          .start_slowly = request.limit.has_value(),
+                          .open_ahead = is_remote && !request.limit ? kRemoteSplitsAhead : 0});
   return make_reader(
       scan->schema(),
       [next = std::move(next), missing = request.limit.value_or(INT64_MAX)]() mutable -> Batch {

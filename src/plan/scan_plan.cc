@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "expr/bounds.h"
 #include "manifest/manifest_list.h"
+#include "manifest/manifest_lookahead.h"
 #include "manifest/manifest_reader.h"
 #include "plan/delete_index.h"
 #include "plan/ordered_loop.h"
@@ -66,8 +67,11 @@ DeleteIndex index_deletes(const TableContext& table, std::span<const ManifestFil
                           const Filter& filter) {
   const EntrySelection selection{.filter = filter};
   std::vector<std::vector<ManifestEntry>> parts(manifests.size());
-  parallel_for(table.runtime, manifests.size(),
-               [&](size_t i) { parts[i] = read_manifest(table, manifests[i], selection); });
+  Lookahead lookahead = manifest_lookahead(table, manifests);
+  parallel_for(table.runtime, manifests.size(), [&](size_t i) {
+    lookahead.reach(i);
+    parts[i] = read_manifest(table, manifests[i], selection);
+  });
   std::vector<ManifestEntry> entries;
   for (std::vector<ManifestEntry>& part : parts) {
     std::ranges::move(std::exchange(part, {}), std::back_inserter(entries));
@@ -141,12 +145,16 @@ PlanSummary plan_scan(const TableContext& table, const PlanRequest& request,
   PlanSummary summary;
   if (request.snapshot == nullptr) return summary;
   const SelectedManifests manifests = select_manifests(table, request, summary);
+  Lookahead lookahead = manifest_lookahead(table, manifests.data);
+  // The data manifests travel while the delete manifests are read.
+  lookahead.reach(0);
   const DeleteIndex deletes = index_deletes(table, manifests.deletes, request.filter);
   const EntrySelection selection = data_selection(request, deletes);
 
   std::vector<ManifestPlan> plans(manifests.data.size());
   std::unordered_set<const DataFile*> used_deletes;
   const auto produce = [&](size_t i) {
+    lookahead.reach(i);
     plans[i] = plan_manifest(table, manifests.data[i], request, selection, deletes);
     return plans[i].tasks.size();
   };

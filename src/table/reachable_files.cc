@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "manifest/manifest_list.h"
+#include "manifest/manifest_lookahead.h"
 #include "manifest/manifest_reader.h"
 
 namespace bergy {
@@ -25,9 +26,12 @@ std::vector<ManifestFile> distinct_manifests(const TableContext& table,
   constexpr size_t kListsAtOnce = 64;
   std::vector<ManifestFile> manifests;
   std::unordered_set<std::string> seen;
+  Lookahead lookahead(snapshots.size(),
+                      [&](size_t i) { table.io->prefetch(snapshots[i]->manifest_list, 0); });
   for (size_t first = 0; first < snapshots.size(); first += kListsAtOnce) {
     std::vector<std::vector<ManifestFile>> lists(std::min(kListsAtOnce, snapshots.size() - first));
     parallel_for(table.runtime, lists.size(), [&](size_t i) {
+      lookahead.reach(first + i);
       tolerating(if_missing, [&] { lists[i] = read_manifest_list(table, *snapshots[first + i]); });
     });
     for (auto& list : lists) {
@@ -44,7 +48,9 @@ std::unordered_set<std::string> live_files(const TableContext& table,
                                            IfMissing if_missing) {
   std::unordered_set<std::string> paths;
   std::mutex mutex;
+  Lookahead lookahead = manifest_lookahead(table, manifests);
   parallel_for(table.runtime, manifests.size(), [&](size_t i) {
+    lookahead.reach(i);
     tolerating(if_missing, [&] {
       auto entries = read_manifest(table, manifests[i], {.metrics_for = std::vector<int32_t>{}});
       const std::scoped_lock lock(mutex);

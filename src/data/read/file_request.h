@@ -32,6 +32,8 @@ struct FileRequest {
   int64_t batch_rows = kBatchRows;                  // At most.
   // No other file competes for the threads.
   bool is_only_file = false;
+  // The later splits may never be read.
+  bool may_stop_early = false;
 };
 using FileRequestPtr = std::shared_ptr<const FileRequest>;
 

@@ -4,6 +4,7 @@
 #include "data/orc_input.h"
 #include "data/read/file_projection.h"
 #include "data/read/orc_arrays.h"
+#include "io/prefetch.h"
 
 namespace bergy {
 namespace {
@@ -13,6 +14,7 @@ constexpr int64_t kCompressionRatio = 4;
 
 // What the stripes of a file share.
 struct OrcFile {
+  InputFile& stored;  // Owned by `reader`.
   std::unique_ptr<orc::Reader> reader;
   std::vector<uint64_t> leaf_columns;
   FileProjectionPtr projection;
@@ -20,8 +22,8 @@ struct OrcFile {
 
 class StripeReader {
  public:
-  StripeReader(std::shared_ptr<const OrcFile> file, uint64_t offset, int64_t batch_rows)
-      : file_(std::move(file)), offset_(offset), batch_rows_(batch_rows) {}
+  StripeReader(std::shared_ptr<const OrcFile> file, uint64_t stripe, int64_t batch_rows)
+      : file_(std::move(file)), stripe_(stripe), batch_rows_(batch_rows) {}
 
   std::optional<StoredBatch> operator()() {
     if (!rows_) open();
@@ -35,15 +37,35 @@ class StripeReader {
     std::list<uint64_t> columns;
     for (const StoredField* leaf : file_->projection->leaves())
       columns.push_back(file_->leaf_columns[leaf->leaf]);
+    const auto stripe = file_->reader->getStripe(stripe_);
     orc::RowReaderOptions options;
     // A range takes the stripes that start in it. In GMT, a timestamp is its writer's wall clock.
-    options.includeTypes(columns).range(offset_, 1).setTimezoneName("GMT");
+    options.includeTypes(columns).range(stripe->getOffset(), 1).setTimezoneName("GMT");
     rows_ = file_->reader->createRowReader(options);
     batch_ = rows_->createRowBatch(batch_rows_);
+    prefetch(*stripe);
+  }
+
+  void prefetch(const orc::StripeInformation& stripe) const {
+    const auto range = [](uint64_t offset, uint64_t length) {
+      return ByteRange{static_cast<int64_t>(offset), static_cast<int64_t>(length)};
+    };
+    const uint64_t data = stripe.getOffset() + stripe.getIndexLength();
+    // The row reader reads the stripe's footer again.
+    std::vector ranges{range(data + stripe.getDataLength(), stripe.getFooterLength())};
+    const std::vector<bool> selected = rows_->getSelectedColumns();
+    for (uint64_t i = 0; i < stripe.getNumberOfStreams(); ++i) {
+      const auto stream = stripe.getStreamInformation(i);
+      const uint64_t column = stream->getColumnId();
+      if (stream->getOffset() >= data && column < selected.size() && selected[column]) {
+        ranges.push_back(range(stream->getOffset(), stream->getLength()));
+      }
+    }
+    prefetch_ranges(file_->stored, ranges, 2 * kOrcReadBytes);
   }
 
   std::shared_ptr<const OrcFile> file_;
-  uint64_t offset_;
+  uint64_t stripe_;
   int64_t batch_rows_;
   std::unique_ptr<orc::RowReader> rows_;
   std::unique_ptr<orc::ColumnVectorBatch> batch_;
@@ -88,7 +110,9 @@ bool stripe_might_match(const OrcFile& file, uint64_t stripe, const Filter& filt
 }  // namespace
 
 std::vector<Split> split_orc(std::unique_ptr<InputFile> input, const FileRequestPtr& request) {
-  const auto file = std::make_shared<OrcFile>(open_orc(std::move(input), request->file.path));
+  InputFile& stored_file = *input;
+  const auto file =
+      std::make_shared<OrcFile>(stored_file, open_orc(std::move(input), request->file.path));
   const orc::Reader& reader = *file->reader;
   if (reader.getType().getKind() != orc::STRUCT)
     fail(ErrorKind::Corrupt, "the rows of the ORC file are not structs");
@@ -114,7 +138,7 @@ std::vector<Split> split_orc(std::unique_ptr<InputFile> input, const FileRequest
         2 * int64_t{kOrcReadBytes} * std::ssize(file->projection->leaves());
     splits.push_back(project_split(file->projection,
                                    {first_row, stripe_rows, std::min(bytes, buffer_bytes)},
-                                   StripeReader(file, stripe->getOffset(), batch_rows)));
+                                   StripeReader(file, index, batch_rows)));
   }
   check_row_count(request->file, rows);
   return splits;

@@ -7,7 +7,7 @@
 #include "data/arrow_file.h"
 #include "data/read/file_projection.h"
 #include "data/read/parquet_pruning.h"
-#include "io/location.h"
+#include "io/prefetch.h"
 
 namespace bergy {
 namespace {
@@ -27,6 +27,7 @@ auto unwrapping_errors(Work work) {
 
 // What the row groups of a file share.
 struct ParquetFile {
+  InputFile& stored;  // Owned by `input`.
   std::shared_ptr<arrow::io::RandomAccessFile> input;
   std::shared_ptr<parquet::FileMetaData> metadata;
   FileProjectionPtr projection;
@@ -39,6 +40,7 @@ struct RowGroupSize {
   int64_t rows = 0;
   int64_t compressed_bytes = 0;
   int64_t decoded_bytes = 0;  // An estimate.
+  std::vector<ByteRange> chunks;
 };
 
 RowGroupSize measure(const ParquetFile& file, int row_group) {
@@ -49,7 +51,11 @@ RowGroupSize measure(const ParquetFile& file, int row_group) {
   };
   for (const StoredField* leaf : file.projection->leaves()) {
     const auto chunk = metadata->ColumnChunk(leaf->leaf);
-    size.compressed_bytes += plausible(chunk->total_compressed_size());
+    const int64_t dictionary = chunk->has_dictionary_page() ? chunk->dictionary_page_offset() : 0;
+    size.chunks.emplace_back(
+        std::min(chunk->data_page_offset(), dictionary > 0 ? dictionary : INT64_MAX),
+        plausible(chunk->total_compressed_size()));
+    size.compressed_bytes += size.chunks.back().length;
     size.decoded_bytes +=
         std::max(plausible(chunk->total_uncompressed_size()), plausible(chunk->num_values()) * 8);
   }
@@ -62,10 +68,27 @@ bool must_stream(const ParquetFile& file, const RowGroupSize& size) {
   return size.compressed_bytes > runtime.memory_bytes / 2 / runtime.executor->concurrency();
 }
 
+void prefetch(const ParquetFile& file, const RowGroupSize& size) {
+  prefetch_ranges(file.stored, size.chunks,
+                  must_stream(file, size) ? 2 * kStreamBufferBytes : kMaxRequestBytes);
+}
+
+// Small row groups share their requests.
+void prefetch_all(const ParquetFile& file, std::span<const RowGroupSize> sizes) {
+  RowGroupSize run;
+  for (const RowGroupSize& size : sizes) {
+    if (run.compressed_bytes + size.compressed_bytes > kMaxRequestBytes)
+      prefetch(file, std::exchange(run, {}));
+    run.compressed_bytes += size.compressed_bytes;
+    run.chunks.append_range(size.chunks);
+  }
+  prefetch(file, run);
+}
+
 class RowGroupReader {
  public:
   RowGroupReader(std::shared_ptr<const ParquetFile> file, int row_group, RowGroupSize size)
-      : file_(std::move(file)), row_group_(row_group), size_(size) {}
+      : file_(std::move(file)), row_group_(row_group), size_(std::move(size)) {}
 
   std::optional<StoredBatch> operator()() {
     return unwrapping_errors([&] {
@@ -77,19 +100,17 @@ class RowGroupReader {
  private:
   void open() {
     const FileRequest& request = file_->projection->request();
-    const bool streams = must_stream(*file_, size_);
+    if (request.may_stop_early) prefetch(*file_, size_);
     parquet::ReaderProperties properties;
     properties.set_page_checksum_verification(true);
-    if (streams) {
+    if (must_stream(*file_, size_)) {
       properties.enable_buffered_stream();
       properties.set_buffer_size(kStreamBufferBytes);
     }
     parquet::ArrowReaderProperties arrow_properties(false);
     arrow_properties.set_batch_size(rows_per_batch(request, size_.rows, size_.decoded_bytes));
     arrow_properties.set_coerce_int96_timestamp_unit(file_->int96_unit);
-    // Merges neighbouring columns into one request, which pays only on a remote store.
-    arrow_properties.set_pre_buffer(!streams && file_->column_groups.size() == 1 &&
-                                    !local_path(request.file.path));
+    arrow_properties.set_pre_buffer(false);
     reader_ = value_or_throw(
         parquet::arrow::FileReader::Make(
             arrow::default_memory_pool(),
@@ -178,7 +199,8 @@ std::vector<std::vector<int>> group_columns(const ParquetFile& file, bool one_ea
 
 std::vector<Split> split_row_groups(std::unique_ptr<InputFile> input,
                                     const FileRequestPtr& request) {
-  const auto file = std::make_shared<ParquetFile>(as_arrow_file(std::move(input)));
+  InputFile& stored_file = *input;
+  const auto file = std::make_shared<ParquetFile>(stored_file, as_arrow_file(std::move(input)));
   const auto footer = read_footer(file->input);
   file->metadata = footer->metadata();
   std::shared_ptr<arrow::Schema> stored;
@@ -191,6 +213,7 @@ std::vector<Split> split_row_groups(std::unique_ptr<InputFile> input,
   if (request->pruning) filtered.emplace(stored->fields(), request, request->pruning->columns);
 
   std::vector<Split> splits;
+  std::vector<RowGroupSize> sizes;
   int64_t rows = 0;
   for (int group = 0; group < file->metadata->num_row_groups(); ++group) {
     const RowGroupSize size = measure(*file, group);
@@ -204,13 +227,14 @@ std::vector<Split> split_row_groups(std::unique_ptr<InputFile> input,
                                       : size.compressed_bytes;
     splits.push_back(project_split(file->projection, {first_row, size.rows, working_bytes},
                                    RowGroupReader(file, group, size)));
+    sizes.push_back(size);
   }
   check_row_count(request->file, rows);
+  if (!request->may_stop_early) prefetch_all(*file, sizes);
 
   const bool threads_to_spare =
       request->is_only_file && std::ssize(splits) < request->table.runtime.executor->concurrency();
-  file->column_groups =
-      group_columns(*file, threads_to_spare && rows > kBatchRows && local_path(request->file.path));
+  file->column_groups = group_columns(*file, threads_to_spare && rows > kBatchRows);
   return splits;
 }
 

@@ -71,9 +71,23 @@ class Pipeline : public std::enable_shared_from_this<Pipeline> {
     return std::move(batch);
   }
 
+  Slots::iterator choose_opening() {
+    auto slot = slots_.begin();
+    for (int place = 0; wants_help_ && place < plan_.open_ahead; ++place, ++slot) {
+      if (slot == slots_.end()) {
+        if (next_file_ == plan_.files) break;
+        slot = slots_.insert(slot, Slot{.file = next_file_++});
+      }
+      if (slot->failure) break;
+      if (slot->file && !slot->started) return slot;
+    }
+    return slots_.end();
+  }
+
   // The earliest slot that may take a step.
   Slots::iterator choose() {
     if (stopped_) return slots_.end();
+    if (const auto opening = choose_opening(); opening != slots_.end()) return opening;
     const int reach =
         held_bytes_ < kSmallBacklogBytes ? threads_ * kSmallSplitsPerThread : threads_ + 1;
     auto slot = slots_.begin();

@@ -14,6 +14,9 @@ struct ReadAheadPlan {
   std::function<std::vector<Split>(size_t file)> open;
   // Reads ahead only once a second batch is asked for, for a caller who may want just the first.
   bool start_slowly = false;
+  // Opens files before reading any, until this many splits wait. Opening a remote file starts its
+  // downloads.
+  int open_ahead = 0;
 };
 
 // The batches of every split of every file, in order, less the empty ones; then null. The executor

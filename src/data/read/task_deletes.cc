@@ -7,6 +7,7 @@
 
 #include "data/arrow_types.h"
 #include "data/file_reader.h"
+#include "io/prefetch.h"
 
 namespace bergy {
 namespace {
@@ -148,7 +149,12 @@ SharedKeys::Loaded load_keys(const SharedKeys& shared, const Ancestries& keys,
   std::ranges::sort(order, {}, [&](uint32_t file) { return shared.uses[file]; });
   std::vector<uint32_t> places(order.size());
   std::vector<std::vector<KeyColumns>> rows(order.size());
+  Lookahead lookahead(order.size() > kMaxPrefetchedDeletes ? order.size() : 0, [&](size_t place) {
+    const DataFile& file = *shared.files[order[place]];
+    request.table.io->prefetch(file.path, file.size_bytes);
+  });
   parallel_for(request.table.runtime, order.size(), [&](size_t place) {
+    lookahead.reach(place);
     places[order[place]] = static_cast<uint32_t>(place);
     auto next = read_splits({.table = request.table,
                              .file = *shared.files[order[place]],

@@ -11,6 +11,9 @@
 
 namespace bergy {
 
+// A scan prefetches up to this many delete files with their task. More wait until they are loaded.
+inline constexpr size_t kMaxPrefetchedDeletes = 16;
+
 struct SharedPositions;
 struct SharedKeys;
 

@@ -2,6 +2,7 @@
 
 #include "data/arrow_types.h"
 #include "data/write/partitioner.h"
+#include "io/file_closer.h"
 
 namespace bergy {
 namespace {
@@ -57,13 +58,15 @@ std::vector<DataFile> PartitionedWriter::finish() {
   join_small_slices();
   std::vector<Backlog*> all;
   for (auto& [partition, backlog] : backlogs_) all.push_back(&backlog);
+  FileCloser closer(runtime_);
   for_each(std::move(all), [&](Backlog& backlog, int64_t memory_bytes) {
     if (!backlog.writer) {
       backlog.writer = std::make_unique<RollingWriter>(files_, *backlog.partition);
     }
     write_out(backlog, memory_bytes);
-    backlog.files = std::exchange(backlog.writer, nullptr)->finish();
+    backlog.files = std::exchange(backlog.writer, nullptr)->finish(&closer);
   });
+  closer.finish();
   chunks_.clear();
 
   std::vector<DataFile> files;

@@ -2,6 +2,8 @@
 
 #include "data/write/batches.h"
 #include "data/write/file_encoder.h"
+#include "io/file_closer.h"
+#include "io/location.h"
 
 namespace bergy {
 namespace {
@@ -33,10 +35,16 @@ struct RollingWriter::OpenFile {
                              sample, memory_bytes)),
         metrics(files.layout().schema, files.layout().metrics_modes) {}
 
-  DataFile close(const FileFactory& files, const Partition& partition) {
+  DataFile close(const FileFactory& files, const Partition& partition,
+                 FileCloser* closer = nullptr) {
     EncodedFile encoded = encoder->finish();
     const int64_t size_bytes = out->position();
-    out->close();
+    if (closer != nullptr && !local_path(path)) {
+      encoder.reset();
+      closer->add(std::move(out));
+    } else {
+      out->close();
+    }
     const FileLayout& layout = files.layout();
     return {.content = layout.content,
             .path = path,
@@ -95,8 +103,8 @@ void RollingWriter::release_memory() {
   if (file_) file_->encoder->flush();
 }
 
-std::vector<DataFile> RollingWriter::finish() {
-  if (file_) closed_.push_back(std::exchange(file_, nullptr)->close(files_, partition_));
+std::vector<DataFile> RollingWriter::finish(FileCloser* closer) {
+  if (file_) closed_.push_back(std::exchange(file_, nullptr)->close(files_, partition_, closer));
   return std::move(closed_);
 }
 

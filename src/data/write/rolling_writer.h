@@ -8,6 +8,8 @@
 
 namespace bergy {
 
+class FileCloser;
+
 // Writes the rows of one partition in order, starting a new file at the target size.
 class RollingWriter {
  public:
@@ -18,7 +20,8 @@ class RollingWriter {
   void write(const Batch& batch, int64_t memory_bytes);
   // Ends the row group, and leaves the file open.
   void release_memory();
-  std::vector<DataFile> finish();
+  // With a `closer`, the last file is whole only once that has finished.
+  std::vector<DataFile> finish(FileCloser* closer = nullptr);
 
  private:
   struct OpenFile;

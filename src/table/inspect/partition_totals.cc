@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "manifest/manifest_list.h"
+#include "manifest/manifest_lookahead.h"
 #include "manifest/manifest_reader.h"
 #include "table/inspect/metadata_tables.h"
 #include "table/inspect/rows.h"
@@ -44,7 +45,9 @@ std::vector<PartitionTotals> total_partitions(const TableContext& table,
   std::map<std::pair<Partition, int32_t>, PartitionTotals> partitions;
   std::mutex mutex;
   const std::vector<ManifestFile> manifests = read_manifest_list(table, *snapshot);
+  Lookahead lookahead = manifest_lookahead(table, manifests);
   parallel_for(table.runtime, manifests.size(), [&](size_t i) {
+    lookahead.reach(i);
     const auto entries =
         read_manifest(table, manifests[i], {.metrics_for = std::vector<int32_t>{}});
     const std::scoped_lock lock(mutex);
