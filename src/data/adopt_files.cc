@@ -8,6 +8,7 @@
 #include "format/name_mapping.h"
 #include "format/value_codec.h"
 #include "io/location.h"
+#include "io/prefetch.h"
 
 namespace bergy {
 namespace {
@@ -234,7 +235,10 @@ std::vector<DataFile> describe_files(const TableContext& table, const std::strin
 
   const std::vector<FileInfo> found = list_files(*table.io, absolute_location(location));
   std::vector<DataFile> files(found.size());
+  Lookahead lookahead(
+      found.size(), [&](size_t i) { table.io->prefetch(found[i].location, found[i].size_bytes); });
   parallel_for(table.runtime, found.size(), [&](size_t i) {
+    lookahead.reach(i);
     with_context({.file = found[i].location}, [&] {
       std::optional<Partition> partition = partitions.partition_of(found[i].location);
       if (!partition) return;

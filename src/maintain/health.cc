@@ -2,6 +2,7 @@
 
 #include "maintain/clean/reach.h"
 #include "manifest/manifest_list.h"
+#include "manifest/manifest_lookahead.h"
 #include "manifest/manifest_reader.h"
 
 namespace bergy {
@@ -12,7 +13,9 @@ void measure_files(const TableContext& table, const Snapshot& snapshot, TableHea
   const std::vector<ManifestFile> manifests = read_manifest_list(table, snapshot);
   for (const ManifestFile& manifest : manifests) health.manifests += {1, manifest.length};
   std::mutex mutex;
+  Lookahead lookahead = manifest_lookahead(table, manifests);
   parallel_for(table.runtime, manifests.size(), [&](size_t i) {
+    lookahead.reach(i);
     const auto entries = read_manifest(table, manifests[i], {.metrics_for = kNoMetrics});
     const std::scoped_lock lock(mutex);
     for (const ManifestEntry& entry : entries) {

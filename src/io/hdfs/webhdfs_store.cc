@@ -57,8 +57,9 @@ class WebHdfsStore final : public ObjectStore {
                   const Runtime& runtime) override {
     const std::string folder = continuation.substr(0, continuation.rfind('/') + 1);
     WebHdfsRequest request{.location = prefix + folder, .query = {{"op", "LISTSTATUS_BATCH"}}};
+    // In lower case: given a capital in any name, Hadoop decodes the values twice.
     if (continuation != folder)
-      request.query.emplace_back("startAfter", continuation.substr(folder.size()));
+      request.query.emplace_back("startafter", continuation.substr(folder.size()));
     const StoreReply reply = client_.ask(request, runtime);
     if (is_missing(reply)) return {};
     const Message listing = answer_in(reply, "DirectoryListing", "list", request.location);

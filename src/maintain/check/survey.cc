@@ -95,7 +95,7 @@ bool Survey::attempt(FileRole role, const std::string& file, const std::function
 bool Survey::look_at(FileRole role, const std::string& file, std::optional<int64_t> size_bytes) {
   int64_t found = 0;
   const bool is_there =
-      attempt(role, file, [&] { found = table_.io->open(file, std::nullopt)->size(); });
+      attempt(role, file, [&] { found = table_.io->open(file, size_bytes)->size(); });
   const bool fits = found == size_bytes.value_or(found);
   if (is_there && !fits) {
     note(Damage::Kind::WrongSize, role, file,

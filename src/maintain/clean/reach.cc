@@ -1,6 +1,7 @@
 #include "maintain/clean/reach.h"
 
 #include "maintain/maintained_table.h"
+#include "manifest/manifest_lookahead.h"
 #include "manifest/manifest_reader.h"
 #include "table/reachable_files.h"
 
@@ -43,7 +44,9 @@ void Reach::add(const TableContext& table, std::span<const SnapshotPtr> snapshot
   }
   std::vector<ManifestFile> manifests = distinct_manifests(table, unread);
   std::erase_if(manifests, [&](const ManifestFile& file) { return read_.contains(file.path); });
+  Lookahead lookahead = manifest_lookahead(table, manifests);
   parallel_for(table.runtime, manifests.size(), [&](size_t i) {
+    lookahead.reach(i);
     add(manifests[i].path);
     read_manifest(table, manifests[i], {.metrics_for = kNoMetrics},
                   [&](ManifestEntry&& entry) { add(entry.file.path); });
@@ -97,7 +100,9 @@ std::vector<TableFile> files_only_in(const TableContext& before,
 
   std::vector<ManifestFile> manifests = distinct_manifests(before, dropped, IfMissing::Skip);
   std::erase_if(manifests, [&](const ManifestFile& file) { return known.has_path(file.path); });
+  Lookahead lookahead = manifest_lookahead(before, manifests);
   parallel_for(before.runtime, manifests.size(), [&](size_t i) {
+    lookahead.reach(i);
     try {
       read_manifest(before, manifests[i], {.metrics_for = kNoMetrics}, [&](ManifestEntry&& entry) {
         DataFile& file = entry.file;
