@@ -326,5 +326,26 @@ TEST_F(CleaningTest, ACopyUnderAnotherPrefixHasTheSameHistoryDeletesAndRowIds) {
   EXPECT_THAT(Maintenance(copy).check({.deep = true}).damage, IsEmpty());
 }
 
+TEST_F(CleaningTest, RepairRefusesALostDeleteFileAndDropsNothingElse) {
+  Table table = fragmented("t", 1);
+  const int64_t whole = table.metadata()->head()->id;
+  table.append(sales({{2, "us"}}));
+  delete_key(table, 1);
+  std::filesystem::remove(path_of(tasks("t")[0].deletes.at(0)->path));
+  std::filesystem::remove(path_of(tasks("t")[1].file.path));
+  EXPECT_THAT([&] { Maintenance(table).check({.repair = true}); },
+              Fails(ErrorKind::Corrupt, format_text("newest whole snapshot is {}", whole)));
+  EXPECT_EQ(health("t").data.files, 2);
+}
+
+TEST_F(CleaningTest, StatisticsCountTheDistinctValuesOfLiveRows) {
+  const Table table = fragmented("t", 4);
+  delete_key(table, 4);
+  Maintenance(table).compute_table_stats();
+  const StatisticsFile file = rival.table("t").metadata()->statistics.at(0);
+  EXPECT_EQ(file.blobs.at(0).properties.at("ndv"), "3");
+  EXPECT_EQ(file.blobs.at(1).properties.at("ndv"), "2");
+}
+
 }  // namespace
 }  // namespace bergy::test

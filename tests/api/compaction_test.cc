@@ -247,5 +247,35 @@ TEST_F(CompactionTest, ThePolicyYieldsPartitionsThatWritersAreChanging) {
   EXPECT_EQ(health("t").data.files, 2);
 }
 
+TEST_F(CompactionTest, ThePolicySettlesEveryKindOfDeleteInOneRunAndChangesNoRow) {
+  for (const char* version : {"2", "3"}) {
+    const std::string name = format_text("v{}", version);
+    Table table = create(
+        name, {{"format-version", version}, {"write.delete.mode", "merge-on-read"}}, {"region"});
+    std::vector<std::pair<int64_t, std::string>> rows;
+    for (int64_t id = 0; id < 100; ++id) rows.emplace_back(id, id < 90 ? "eu" : "us");
+    table.append(sales(rows));
+    table.delete_rows("id = 1");
+    table.delete_rows("id = 2");
+    delete_key(table, 3, {std::string("eu")});
+    for (const int64_t id : {90, 91}) delete_key(table, id, {std::string("us")});
+    const Lines before = stored(name);
+    const int64_t start = table.metadata()->head()->id;
+
+    const MaintenanceReport report = Maintenance(table).run();
+    EXPECT_EQ(report.after.position_deletes, 3);  // The fifth of "us" that is gone was folded in.
+    EXPECT_EQ(report.after.deletes.files, 1);
+    EXPECT_EQ(stored(name), before);
+    EXPECT_THAT(lines_of(table.changes({.from = AtSnapshot{start}})), IsEmpty());
+    EXPECT_THAT(Maintenance(table).run().steps, IsEmpty());
+  }
+}
+
+TEST_F(CompactionTest, ATransactionCannotMaintain) {
+  fragmented("t", 1);
+  const Transaction transaction = catalog.transaction();
+  EXPECT_THAT([&] { Maintenance(transaction.table("t")).run(); }, Fails(ErrorKind::Unsupported));
+}
+
 }  // namespace
 }  // namespace bergy::test
