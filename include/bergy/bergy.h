@@ -5,5 +5,6 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "bergy/catalog.h"
+#include "bergy/maintenance.h"
 #include "bergy/scan.h"
 #include "bergy/table.h"

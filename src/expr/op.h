@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <compare>
 #include <span>
 
@@ -45,7 +46,7 @@ constexpr Op opposite(Op op) {
 
 inline bool is_nan(const ValueView& value) {
   const auto* number = std::get_if<double>(&value);
-  return number != nullptr && *number != *number;
+  return number != nullptr && std::isnan(*number);
 }
 
 // The order of ordinary values in predicates. Unlike in `compare`, -0.0 equals +0.0.

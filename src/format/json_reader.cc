@@ -217,7 +217,7 @@ void JsonStream::for_each_item(const Visit& visit) {
     malformed(code, name_);
   }
   for (auto item : array) {
-    Cursor cursor{take(std::move(item), name_)};
+    Cursor cursor{take(auto(item), name_)};
     JsonStream child(cursor, name_, depth_ + 1);
     visit(child);
   }

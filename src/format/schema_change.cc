@@ -85,8 +85,9 @@ class SchemaEditor {
     std::vector<Field>& siblings = siblings_of(field, "move");
     if (find_by_name(siblings, change.position.sibling) == &field)
       refuse("move", field, "it cannot be placed next to itself");
+    const auto place = siblings.begin() + (&field - siblings.data());
     Field moved = std::move(field);
-    siblings.erase(siblings.begin() + (&field - siblings.data()));
+    siblings.erase(place);
     insert(siblings, std::move(moved), change.position);
   }
 
