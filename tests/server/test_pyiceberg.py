@@ -12,6 +12,8 @@ from pyiceberg.table.sorting import SortField, SortOrder
 from pyiceberg.transforms import IdentityTransform
 from pyiceberg.types import LongType, NestedField, StringType
 
+from support.command import local_path
+
 SCHEMA = Schema(NestedField(10, "id", LongType()), NestedField(20, "region", StringType()))
 BY_REGION = PartitionSpec(PartitionField(20, 1007, IdentityTransform(), "region"))
 
@@ -84,6 +86,35 @@ def test_an_unregistered_table_can_be_registered_again(catalog, server):
     assert ids(catalog.load_table("db.u").scan()) == []
 
 
+def test_a_drop_deletes_files_only_when_it_purges(catalog, server, bergy):
+    bergy.sql("""
+        CREATE TABLE db.t (id BIGINT) TBLPROPERTIES ('write.delete.mode' = 'merge-on-read');
+        INSERT INTO db.t VALUES (1), (2);
+        DELETE FROM db.t WHERE id = 1""")
+    table = catalog.load_table("db.t")
+    folder = local_path(table.location())
+    (folder / "stats.puffin").touch()
+    statistics = {
+        "snapshot-id": table.current_snapshot().snapshot_id,
+        "statistics-path": f"{table.location()}/stats.puffin",
+        "file-size-in-bytes": 0,
+        "file-footer-size-in-bytes": 0,
+        "blob-metadata": [],
+    }
+    last = server.commit("t", {"action": "set-statistics", "statistics": statistics}).json()
+    assert table.inspect.delete_files().num_rows == 1
+
+    def files():
+        return {path for path in folder.rglob("*") if path.is_file()}
+
+    before = files()
+    server.call("DELETE", "/v1/namespaces/db/tables/t", status=204)
+    assert files() == before
+    catalog.register_table("db.t", last["metadata-location"])
+    catalog.purge_table("db.t")
+    assert files() == set()
+
+
 @pytest.mark.parametrize("rebases", [False, True])
 def test_of_parallel_appends_from_one_base_every_success_is_kept(catalog, server, rebases):
     catalog.create_table("db.t", SCHEMA, properties={"bergy.rebase-appends": str(rebases)})
@@ -107,3 +138,17 @@ def test_of_parallel_appends_from_one_base_every_success_is_kept(catalog, server
     assert ids(table.scan()) == made
     assert len(table.history()) == len(made)
     assert table.current_snapshot().summary["total-records"] == str(len(made))
+
+
+def test_scans_are_planned_on_the_server(server, bergy):
+    bergy.sql("""
+        CREATE TABLE db.t (id BIGINT, region STRING) PARTITIONED BY (region)
+          TBLPROPERTIES ('write.delete.mode' = 'merge-on-read');
+        INSERT INTO db.t VALUES (1, 'eu'), (2, 'eu'), (3, 'us');
+        DELETE FROM db.t WHERE id = 1""")
+    remote = RestCatalog("bergy", uri=server.url, **{"rest-scan-planning-enabled": "true"})
+    table = remote.load_table("db.t")
+
+    assert ids(table.scan()) == [2, 3]
+    assert len(list(table.scan("region = 'us'").plan_files())) == 1
+    assert server.metric('bergy_requests_total{operation="planTableScan",status="200"}') == 2
