@@ -320,9 +320,13 @@ def test_a_view_gets_versions_and_can_be_renamed_and_registered(server, bergy):
     assert server.call("GET", VIEWS)["identifiers"] == [name("x")]
 
 
-def test_a_load_is_never_stale_whoever_commits(server, bergy):
+@pytest.mark.parametrize("journal", ["delete", "wal"])
+def test_a_load_is_never_stale_whoever_commits(server, bergy, journal):
     other = Server(bergy)
     server.create_table("t")
+    server.metadata("t")
+    with closing(sqlite3.connect(bergy.warehouse / "catalog.db")) as database:
+        database.execute(f"PRAGMA journal_mode = {journal}")
     for number in range(10):
         assert server.metadata("t")["properties"].get("n") == (str(number - 1) if number else None)
         other.commit("t", set_properties(n=str(number)))

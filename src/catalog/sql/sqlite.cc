@@ -84,6 +84,7 @@ class Sqlite final : public Database {
 
   std::optional<int64_t> change_mark() override {
     if (!connection_ || has_moved()) return std::nullopt;
+    if (!header_.empty() && read_header() == header_) return changes_seen_;
     if (!version_query_) {
       sqlite3_stmt* prepared = nullptr;
       check(sqlite3_prepare_v2(connection_.get(), "PRAGMA data_version", -1, &prepared, nullptr));
@@ -92,6 +93,8 @@ class Sqlite final : public Database {
     // It counts only what other connections commit.
     const int code = sqlite3_step(version_query_.get());
     const int64_t version = sqlite3_column_int64(version_query_.get(), 0);
+    // Until the reset this holds a lock, so the header is not that of a commit yet to be undone.
+    header_ = code == SQLITE_ROW ? read_header() : "";
     sqlite3_reset(version_query_.get());
     if (code != SQLITE_ROW) refuse(code);
     if (std::exchange(data_version_, version) != version) ++changes_seen_;
@@ -99,7 +102,25 @@ class Sqlite final : public Database {
   }
 
  private:
+  // The part of the file's header that every commit changes, and by which SQLite checks its own
+  // cache. Reading it takes one system call and no lock. Empty with a write-ahead log, whose
+  // commits leave it alone.
+  std::string read_header() const {
+    constexpr int kOffset = 18;
+    constexpr int kLength = 22;
+    constexpr char kRollbackJournal = 1;
+    // Through SQLite's descriptor: closing another would drop the process's locks on the file.
+    sqlite3_file* file = nullptr;
+    sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_FILE_POINTER,
+                         static_cast<void*>(&file));
+    std::string header(kLength, '\0');
+    const bool is_read = file != nullptr && file->pMethods != nullptr &&
+                         file->pMethods->xRead(file, header.data(), kLength, kOffset) == SQLITE_OK;
+    return is_read && header.front() == kRollbackJournal ? header : "";
+  }
+
   void disconnect() {
+    header_.clear();
     version_query_.reset();
     connection_.reset();
     ++changes_seen_;
@@ -173,6 +194,7 @@ class Sqlite final : public Database {
   std::shared_ptr<Cancellation> cancellation_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close_v2};
   std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> version_query_{nullptr, sqlite3_finalize};
+  std::string header_;
   int64_t data_version_ = 0;
   int64_t changes_seen_ = 0;
   std::chrono::steady_clock::time_point waiting_since_;
