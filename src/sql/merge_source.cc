@@ -109,6 +109,11 @@ MergeSource::MergeSource(Query& query, const SqlText& with, const SqlText& table
   query.store(rows << " SELECT *, row_number() OVER () AS " << kSourceRow << " FROM " << table);
   columns_ = query.engine().describe(SqlText("FROM " + sql()));
   columns_.pop_back();
+  if (find(kSourceRow) != nullptr) {
+    throw Error(ErrorKind::Unsupported,
+                format_text("a source cannot have a column called '{}'", kSourceRow),
+                {.hint = "Give the column another name with AS."});
+  }
 }
 
 std::string MergeSource::sql() const {

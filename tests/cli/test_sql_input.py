@@ -37,6 +37,29 @@ def test_a_script_stops_at_its_first_error_and_names_the_line(bergy):
     assert bergy.scan("t") == [{"id": 1}]
 
 
+def test_a_script_that_ends_inside_a_transaction_fails_and_commits_nothing(bergy):
+    bergy.sql("CREATE TABLE t AS SELECT 1 AS id")
+    assert "rolled back" in bergy.error("sql", "BEGIN; TRUNCATE t")
+    assert bergy.scan("t") == [{"id": 1}]
+
+
+def test_a_commit_that_conflicts_exits_with_3(bergy):
+    bergy.sql("CREATE TABLE t AS SELECT 1 AS id")
+    process = bergy.start("sql")
+    process.stdin.write("BEGIN; UPDATE t SET id = 2;\n")
+    process.stdin.flush()
+    read_until(process.stderr, "default.t\n")
+    bergy.sql("UPDATE t SET id = 3")
+    process.communicate("COMMIT;", timeout=PATIENCE_SECONDS)
+    assert process.returncode == 3
+    assert bergy.scan("t") == [{"id": 3}]
+
+
+def test_a_statement_can_take_its_rows_from_standard_input(bergy):
+    bergy.run("sql", "CREATE TABLE t AS FROM read_csv('/dev/stdin')", stdin=b"id\n1\n2\n")
+    assert bergy.scan("t") == [{"id": 1}, {"id": 2}]
+
+
 def test_a_script_that_cannot_be_read_is_named(bergy):
     assert "'missing.sql'" in bergy.error("sql", "-f", "missing.sql")
     assert "Is a directory" in bergy.error("sql", "-f", ".")

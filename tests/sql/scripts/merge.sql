@@ -65,6 +65,8 @@ MERGE INTO stock t USING moves s ON t.id = s.id WHEN MATCHED THEN UPDATE SET cou
 --error invalid argument: Ambiguous
 MERGE INTO stock USING stock ON true WHEN MATCHED THEN DELETE;
 --error invalid argument: both called 'stock'
+MERGE INTO stock t USING (SELECT 2 AS id, 0 AS bergy_row) s ON t.id = s.id WHEN MATCHED THEN DELETE;
+--error unsupported: 'bergy_row'
 MERGE INTO stock t USING moves s ON t.id = s.id;
 --error invalid argument: expected WHEN
 SELECT count(*) FROM stock.snapshots;
