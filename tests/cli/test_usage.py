@@ -2,7 +2,18 @@ import re
 
 import pytest
 
-COMMANDS = ["sql", "scan", "plan", "ls", "describe", "history"]
+COMMANDS = [
+    "sql",
+    "scan",
+    "plan",
+    "ls",
+    "describe",
+    "history",
+    "changes",
+    "maintain",
+    "check",
+    "serve",
+]
 
 
 def test_help_lists_every_command_and_the_exit_codes(bergy):

@@ -103,9 +103,33 @@ class History:
         engine.sql(f"UPDATE {self.table} SET city = 'Moved' WHERE id % 4 = 1")
         self.rows = [row | {"city": "Moved"} if row["id"] % 4 == 1 else row for row in self.rows]
 
+    def merge(self, engine):
+        self._choose_mode(engine, "merge")
+        ids = [*self.rng.sample(range(self.next_id), 2), self.next_id]
+        self.next_id += 1
+        cities = dict(zip(ids, ["Gone", "Merged", "New"], strict=True))
+        source = ", ".join(f"({id}, '{city}')" for id, city in cities.items())
+        engine.sql(f"""
+            MERGE INTO {self.table} t USING (SELECT * FROM (VALUES {source}) AS v(id, city)) s
+            ON t.id = s.id
+            WHEN MATCHED AND s.city = 'Gone' THEN DELETE
+            WHEN MATCHED THEN UPDATE SET city = s.city
+            WHEN NOT MATCHED THEN INSERT (id, city) VALUES (s.id, s.city)
+        """)
+        rows = {row["id"]: row for row in self.rows}
+        for id, city in cities.items():
+            if id in rows and city == "Gone":
+                del rows[id]
+            else:
+                rows[id] = rows.get(id, dict.fromkeys(self.columns)) | {"id": id, "city": city}
+        self.rows = list(rows.values())
+
     def compact(self, engine):
         options = "options => map('rewrite-all', 'true')"
         engine.sql(f"CALL system.rewrite_data_files(table => '{self.table}', {options})")
+
+    def rewrite_manifests(self, engine):
+        engine.sql(f"CALL system.rewrite_manifests('{self.table}')")
 
     def add_column(self, engine):
         name, kind = self._free_name(self.columns), copy.deepcopy(self.rng.choice(KINDS))
@@ -170,8 +194,11 @@ class History:
         return [{name: row[name] for name in self.columns} for row in copy.deepcopy(self.rows)]
 
 
-WRITES = [History.append] * 5 + [History.overwrite]
-SPARK_ONLY_WRITES = [History.delete] * 3 + [History.update] * 2 + [History.compact]
+WRITES = [
+    *[History.append] * 5,
+    *[History.delete, History.update, History.merge] * 2,
+    *(History.overwrite, History.compact, History.rewrite_manifests),
+]
 CHANGES = [
     *[History.add_column, History.drop_column, History.change_partitioning] * 2,
     *(History.rename_column, History.move_column, History.widen_column, History.change_struct),
@@ -195,14 +222,14 @@ def test_both_read_the_modelled_rows_at_every_snapshot(bergy, spark, t, version,
 
     for number in range(STEPS):
         engine = [spark, bergy][number % 2]
-        writes = WRITES + SPARK_ONLY_WRITES if engine is spark else WRITES
-        step = rng.choice(rng.choice([writes, CHANGES]))
+        step = rng.choice(rng.choice([WRITES, CHANGES]))
         print(f"seed {SEED}, step {number}: {type(engine).__name__} runs {step.__name__}")
         step(history, engine)
         assert bag(bergy.scan(t)) == bag(history.expected())
         snapshots.setdefault(bergy.current_snapshot(t), history.expected())
 
     assert set(snapshots) == {row["snapshot_id"] for row in bergy.rows("history", t)}
+    bergy.run("check", t, "--deep")
     where = "city >= 'Os' AND id > 3 AND seen < '1970-01-01T12:00:00'"
     matching = [
         row
