@@ -58,6 +58,8 @@ struct Table::State {
 struct Scan::State {
   std::shared_ptr<const Table::State> table;
   BoundScan bound;
+
+  static const State& of(const Scan& scan) { return *scan.state_; }
 };
 
 struct Catalog::State {

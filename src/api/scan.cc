@@ -3,6 +3,7 @@
 #include <arrow/table.h>
 
 #include "api/handle_state.h"
+#include "api/scan_memory.h"
 #include "data/arrow_types.h"
 
 namespace bergy {
@@ -54,6 +55,12 @@ PlanSummary Scan::plan(const std::function<void(ScanTask&&)>& visit) const {
 
 PlanSummary Scan::summary() const {
   return plan_with(*state_, std::vector<int32_t>{}, [](ScanTask&&) {});
+}
+
+Scan with_memory(const Scan& scan, int64_t memory_bytes) {
+  auto state = std::make_shared<Scan::State>(Scan::State::of(scan));
+  state->bound.table.runtime.memory_bytes = memory_bytes;
+  return Scan(std::move(state));
 }
 
 }  // namespace bergy

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <exception>
 #include <new>
 #include <optional>
@@ -12,10 +13,14 @@
 namespace bergy::cli {
 namespace {
 
+// The code of Bergy and its libraries, and the stacks of its threads.
+constexpr int64_t kIdleProcessBytes = int64_t{96} << 20U;
+
 Runtime make_runtime(const GlobalOptions& options) {
   Runtime runtime;
   if (options.threads) runtime.executor = make_thread_pool(*options.threads);
   if (options.memory_bytes) runtime.memory_bytes = *options.memory_bytes;
+  runtime.memory_bytes -= std::min(kIdleProcessBytes, runtime.memory_bytes / 2);
   return runtime;
 }
 

@@ -90,7 +90,7 @@ constexpr auto kChoices = std::to_array<ChoiceProperty>({
     {"write.metadata.delete-after-commit.enabled", kBoolean},
     {"write.object-storage.enabled", kBoolean},
     {"write.object-storage.partitioned-paths", kBoolean},
-    {"write.orc.compression-codec", "zlib, zstd, snappy, lz4, lzo, none"},
+    {"write.orc.compression-codec", "zlib, zstd, snappy, lz4, none"},
     {"write.parquet.bloom-filter-enabled.column.", kBoolean},
     {"write.parquet.compression-codec", kParquetCodecs},
     {"write.update.isolation-level", kIsolation},

@@ -5,6 +5,12 @@
 namespace bergy {
 namespace {
 
+bool writes_rows(const sql::Statement& statement) {
+  return std::holds_alternative<sql::Insert>(statement) ||
+         std::holds_alternative<sql::CreateTable>(statement) ||
+         std::holds_alternative<sql::ChangeRows>(statement);
+}
+
 void run_statement(sql::Session& session, const sql::Tokens& tokens,
                    const std::function<void(const SqlResult&)>& receive) {
   session.catalog().runtime().cancellation->check();
@@ -12,6 +18,7 @@ void run_statement(sql::Session& session, const sql::Tokens& tokens,
   sql::Query query(session);
   const SqlResult result = sql::with_place(tokens[0], [&] {
     const sql::Statement statement = sql::parse_statement(tokens);
+    if (writes_rows(statement)) query.feed_writer();
     return query.run_at_one_instant([&] {
       return std::visit([&](const auto& each) { return sql::execute(query, each); }, statement);
     });

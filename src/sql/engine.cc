@@ -21,18 +21,21 @@ using Chunk = Owned<duckdb_data_chunk, duckdb_destroy_data_chunk>;
 // Below this DuckDB cannot read a CSV file.
 constexpr int64_t kLeastMemory = int64_t{128} << 20U;
 constexpr auto kCancellationPoll = std::chrono::milliseconds(10);
+constexpr const char* kShowMemoryLimit = "SELECT current_setting('memory_limit')";
+
+std::string memory_limit(int64_t bytes) {
+  return format_text("{}B", std::max(bytes, kLeastMemory));
+}
 
 Properties settings_for(const Runtime& runtime) {
   std::error_code ignored;
   const std::filesystem::path temporary = std::filesystem::temp_directory_path(ignored);
   const auto spill_folder =
       (temporary.empty() ? "/tmp" : temporary) / ("bergy-sql-" + random_uuid(*system_random()));
-  // The other half is for the scans that feed DuckDB and the writer that it feeds.
-  const int64_t memory = std::max(runtime.memory_bytes / 2, kLeastMemory);
   return {{"autoinstall_known_extensions", "false"},
           {"autoload_known_extensions", "false"},
           {"threads", std::to_string(runtime.executor->concurrency())},
-          {"memory_limit", format_text("{}B", memory)},
+          {"memory_limit", memory_limit(runtime.memory_bytes / 2)},
           {"temp_directory", spill_folder.string()}};
 }
 
@@ -116,7 +119,7 @@ class Engine::Result {
 
 Engine::Engine(Runtime runtime)
     : runtime_(std::move(runtime)),
-      scans_(runtime_.executor->concurrency()),
+      scans_(runtime_.executor->concurrency(), runtime_.memory_bytes),
       database_(open_database(runtime_)) {
   initialise_arrow();
   duckdb_connection connection = nullptr;
@@ -128,6 +131,25 @@ Engine::Engine(Runtime runtime)
   install_variant_functions(connection);
   // RESET returns a session's setting to the global one.
   execute("SET errors_as_json = true; SET GLOBAL TimeZone = 'UTC';" + std::string(kVariantMacros));
+  own_memory_limit_ = execute(kShowMemoryLimit);
+}
+
+// A scan holds at most half of its budget. So DuckDB and the scans hold half of the memory each,
+// and beside a writer a quarter and an eighth.
+void Engine::leave_memory_for_writer() {
+  scans_.set_memory(runtime_.memory_bytes / 4);
+  limit_memory(runtime_.memory_bytes / 4);
+}
+
+void Engine::take_memory_back() {
+  scans_.set_memory(runtime_.memory_bytes);
+  limit_memory(runtime_.memory_bytes / 2);
+}
+
+void Engine::limit_memory(int64_t bytes) {
+  if (execute(kShowMemoryLimit) != own_memory_limit_) return;
+  execute(format_text("SET memory_limit = '{}'", memory_limit(bytes)));
+  own_memory_limit_ = execute(kShowMemoryLimit);
 }
 
 Error Engine::failure(const char* message, const SqlText& sql) {

@@ -29,6 +29,10 @@ class Engine {
   // For Bergy's own small statements: the first value, which must be text, or "" without one.
   std::string execute(const std::string& sql);
 
+  // Shrinks DuckDB and the scans, to leave half of the memory to a writer, and undoes that.
+  void leave_memory_for_writer();
+  void take_memory_back();
+
   // Passes the runtime's cancellation on to DuckDB for as long as the thread lives.
   std::jthread watch_cancellation();
 
@@ -40,11 +44,14 @@ class Engine {
   std::unique_ptr<Result> start(const SqlText& sql);
   Error failure(const char* message, const SqlText& sql);
   Error stream_failure(const char* message, const SqlText& sql);
+  void limit_memory(int64_t bytes);
 
   Runtime runtime_;
   ScanRegistry scans_;
   Owned<duckdb_database, duckdb_close> database_;
   Owned<duckdb_connection, duckdb_disconnect> connection_;
+  // As DuckDB shows the limit that Bergy last set. Any other is the user's, and stays.
+  std::string own_memory_limit_;
 };
 
 }  // namespace bergy::sql

@@ -8,15 +8,19 @@ void Query::reset() {
   if (!watcher_.joinable()) return;
   watcher_ = {};
   close_stream();
-  const auto clean_up = [&](const std::string& sql) {
+  Engine& engine = session_.engine();
+  const auto clean_up = [](const auto& step) {
     try {
-      session_.engine().execute(sql);
+      step();
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the statement has failed already.
     }
   };
-  if (std::exchange(in_transaction_, false)) clean_up("ROLLBACK");
-  if (std::exchange(has_stored_rows_, false)) clean_up(format_text("DROP TABLE {}", kStoredRows));
-  session_.engine().scans().clear();
+  if (std::exchange(in_transaction_, false)) clean_up([&] { engine.execute("ROLLBACK"); });
+  if (std::exchange(has_stored_rows_, false)) {
+    clean_up([&] { engine.execute(format_text("DROP TABLE {}", kStoredRows)); });
+  }
+  if (feeds_writer_) clean_up([&] { engine.take_memory_back(); });
+  engine.scans().clear();
 }
 
 SqlResult Query::run_at_one_instant(const Attempt& attempt) {
@@ -42,7 +46,9 @@ SqlResult Query::rerun_on_conflict(Table table, const Attempt& attempt) {
 
 Engine& Query::engine() {
   Engine& engine = session_.engine();
-  if (!watcher_.joinable()) watcher_ = engine.watch_cancellation();
+  if (watcher_.joinable()) return engine;
+  watcher_ = engine.watch_cancellation();
+  if (feeds_writer_) engine.leave_memory_for_writer();
   return engine;
 }
 

@@ -28,6 +28,9 @@ class Query {
   Engine& engine();
   PipeSpool& pipes() { return pipes_; }
 
+  // Says that the statement writes rows. Call it before anything that needs DuckDB.
+  void feed_writer() { feeds_writer_ = true; }
+
   // Starts `attempt` afresh while the tables that it finds are not all of one instant.
   SqlResult run_at_one_instant(const Attempt& attempt);
   // The same, and outside a transaction also when a rival's commit to `table` made its work wrong.
@@ -51,6 +54,7 @@ class Query {
   PipeSpool pipes_;
   std::jthread watcher_;
   BatchReader stream_;
+  bool feeds_writer_ = false;
   bool in_transaction_ = false;
   bool has_stored_rows_ = false;
 };

@@ -1,7 +1,10 @@
 #include "sql/scan_function.h"
 
+#include <algorithm>
+
 #include <arrow/type.h>
 
+#include "api/scan_memory.h"
 #include "data/arrow_types.h"
 #include "format/metadata_columns.h"
 #include "sql/engine_type.h"
@@ -90,7 +93,7 @@ void open_scan(duckdb_init_info info) {
       }
     }
     auto stream = std::make_unique<SharedStream>();
-    stream->reader = scan.read(std::move(select));
+    stream->reader = scan.read(std::move(select), scans.memory_of_one_scan());
     for (const auto& column : wanted) {
       stream->sources.push_back(column ? find_source(*stream->reader->schema(), *column) : -1);
     }
@@ -155,7 +158,7 @@ TableScan::TableScan(Table table, AsOf as_of, std::string metadata_table,
       changes_(std::move(changes)) {
   if (!std::holds_alternative<std::monostate>(as_of_)) changes_.to = as_of_;
   if (is_metadata_table()) {
-    columns_ = read({})->schema();
+    columns_ = read_metadata_table()->schema();
     return;
   }
   const Scan whole = scan({});
@@ -193,10 +196,16 @@ Scan TableScan::scan(std::vector<std::string> select) const {
   return made;
 }
 
-BatchReader TableScan::read(std::vector<std::string> select) const {
-  if (metadata_table_ == kChangesTable) return table_.changes(changes_);
-  if (is_metadata_table()) return table_.inspect(metadata_table_, as_of_);
-  return select.empty() ? scan({}).read_without_columns() : scan(std::move(select)).read();
+BatchReader TableScan::read_metadata_table() const {
+  return metadata_table_ == kChangesTable ? table_.changes(changes_)
+                                          : table_.inspect(metadata_table_, as_of_);
+}
+
+BatchReader TableScan::read(std::vector<std::string> select, int64_t memory_bytes) const {
+  if (is_metadata_table()) return read_metadata_table();
+  const bool has_columns = !select.empty();
+  const Scan rows = with_memory(scan(std::move(select)), memory_bytes);
+  return has_columns ? rows.read() : rows.read_without_columns();
 }
 
 void ScanRegistry::install(duckdb_connection connection) {
@@ -219,6 +228,11 @@ void ScanRegistry::install(duckdb_connection connection) {
 int64_t ScanRegistry::add(std::shared_ptr<TableScan> scan) {
   scans_.emplace(++last_id_, std::move(scan));
   return last_id_;
+}
+
+// DuckDB reads no more scans at once than it has threads.
+int64_t ScanRegistry::memory_of_one_scan() const {
+  return memory_bytes_ / std::clamp<int64_t>(std::ssize(scans_), 1, threads_);
 }
 
 void ScanRegistry::clear() {

@@ -51,10 +51,11 @@ class TableScan {
 
   PlanSummary summary() const { return scan({}).summary(); }
   // Rows with at least the given columns.
-  BatchReader read(std::vector<std::string> select) const;
+  BatchReader read(std::vector<std::string> select, int64_t memory_bytes) const;
 
  private:
   Scan scan(std::vector<std::string> select) const;
+  BatchReader read_metadata_table() const;
 
   Table table_;
   TableMetadataPtr version_;
@@ -78,7 +79,8 @@ class ScanRegistry {
  public:
   using Scans = std::map<int64_t, std::shared_ptr<TableScan>>;
 
-  explicit ScanRegistry(int threads) : threads_(threads) {}
+  ScanRegistry(int threads, int64_t memory_bytes)
+      : threads_(threads), memory_bytes_(memory_bytes) {}
 
   // Makes the scan function known to DuckDB. The registry must outlive the database.
   void install(duckdb_connection connection);
@@ -90,12 +92,17 @@ class ScanRegistry {
 
   int threads() const { return threads_; }
 
+  // The budget of all scans together.
+  void set_memory(int64_t bytes) { memory_bytes_ = bytes; }
+  int64_t memory_of_one_scan() const;
+
   // DuckDB carries only a failure's text, so the first one waits here.
   void record(const Error& failure);
   std::optional<Error> take_failure();
 
  private:
   int threads_;
+  int64_t memory_bytes_;
   int64_t last_id_ = 0;
   Scans scans_;
   std::mutex failure_mutex_;
