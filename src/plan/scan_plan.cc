@@ -148,7 +148,8 @@ PlanSummary plan_scan(const TableContext& table, const PlanRequest& request,
   Lookahead lookahead = manifest_lookahead(table, manifests.data);
   // The data manifests travel while the delete manifests are read.
   lookahead.reach(0);
-  const DeleteIndex deletes = index_deletes(table, manifests.deletes, request.filter);
+  const DeleteIndex deletes =
+      index_deletes(table, manifests.deletes, request.for_whole_files ? Filter{} : request.filter);
   const EntrySelection selection = data_selection(request, deletes);
 
   std::vector<ManifestPlan> plans(manifests.data.size());

@@ -16,6 +16,9 @@ struct PlanRequest {
   Filter filter;
   // The fields whose metrics tasks carry; by default all.
   std::optional<std::vector<int32_t>> metrics_for;
+  // Tasks also carry the equality deletes that hide only rows outside the filter, as a rewrite of
+  // their files needs.
+  bool for_whole_files = false;
 };
 
 // Visits a task for each data file that may hold a matching row, on the calling thread and in

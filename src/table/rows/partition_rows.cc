@@ -81,7 +81,10 @@ void remove_partition_rows(const EditTarget& target, const SnapshotPtr& snapshot
   std::vector<ScanTask> of_other_specs;
   plan_scan(
       target.table,
-      {.snapshot = snapshot, .filter = scope.filter, .metrics_for = std::vector<int32_t>{}},
+      {.snapshot = snapshot,
+       .filter = scope.filter,
+       .metrics_for = std::vector<int32_t>{},
+       .for_whole_files = true},
       [&](ScanTask&& task) {
         const DataFile& file = task.file;
         if (!spec.is_partitioned() || scope.partitions.contains({file.spec_id, file.partition})) {

@@ -175,7 +175,12 @@ class Replay {
 
  private:
   void plan(const SnapshotPtr& snapshot, const std::function<void(ScanTask&&)>& visit) const {
-    plan_scan(table_, {snapshot, edits_.filter, std::vector<int32_t>{}}, visit);
+    plan_scan(table_,
+              {.snapshot = snapshot,
+               .filter = edits_.filter,
+               .metrics_for = std::vector<int32_t>{},
+               .for_whole_files = true},
+              visit);
   }
 
   // The files of `now` that the rows of `moved` can have gone to.

@@ -38,8 +38,10 @@ std::vector<ScanTask> plan_for(const EditTarget& target, const SnapshotPtr& snap
   // A rival's equality deletes are told apart by the identifier fields' bounds.
   std::vector<int32_t> ids = field_ids_of(target.filter);
   ids.append_range(target.table.metadata->schema().identifier_field_ids);
-  return plan_scan(target.table,
-                   {.snapshot = snapshot, .filter = target.filter, .metrics_for = std::move(ids)});
+  return plan_scan(target.table, {.snapshot = snapshot,
+                                  .filter = target.filter,
+                                  .metrics_for = std::move(ids),
+                                  .for_whole_files = target.mode == WriteMode::CopyOnWrite});
 }
 
 Filter bind_where(const PendingTable& table, const Predicate& where) {
