@@ -7,6 +7,7 @@
 #include <cctype>
 
 #include "base/error.h"
+#include "catalog/rest/properties.h"
 #include "io/local_file_io.h"
 #include "io/location.h"
 
@@ -175,7 +176,10 @@ BackendOptions resolve_catalog(std::string_view target, const std::string& wareh
   if (!usual_warehouse.empty()) resolved["warehouse"] = usual_warehouse;
   for (const auto& [key, value] : properties) resolved[key] = value;
   if (!warehouse.empty()) resolved["warehouse"] = warehouse;
-  resolved.try_emplace("warehouse", join_location(environment.folder, "warehouse"));
+  // To a REST server, `warehouse` names one of its catalogs, and no folder of ours.
+  if (!is_rest_catalog(resolved)) {
+    resolved.try_emplace("warehouse", join_location(environment.folder, "warehouse"));
+  }
   if (!resolved.contains("uri") && !resolved.contains("type")) {
     resolved["uri"] = catalog_in(resolved["warehouse"]);
   }

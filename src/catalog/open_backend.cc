@@ -1,5 +1,7 @@
 #include "base/error.h"
 #include "catalog/catalog_backend.h"
+#include "catalog/rest/properties.h"
+#include "catalog/rest/rest_catalog.h"
 #include "catalog/sql/sql_catalog.h"
 #include "catalog/sql/sqlite.h"
 
@@ -15,12 +17,13 @@ std::string kind_of(std::string_view uri) {
 
 [[noreturn]] void refuse(std::string_view kind) {
   throw Error(ErrorKind::Unsupported, format_text("'{}' catalogs are not supported", kind),
-              {.hint = "Use a warehouse folder or a sqlite: URI."});
+              {.hint = "Use a warehouse folder, or a sqlite:, http: or https: URI."});
 }
 
 }  // namespace
 
 std::shared_ptr<CatalogBackend> open_backend(const BackendOptions& options) {
+  if (is_rest_catalog(options.properties)) return std::make_shared<RestCatalog>(options);
   const std::string type = to_lower(text_property(options.properties, "type", "sql"));
   if (type != "sql" && type != "jdbc") refuse(type);
   const std::string uri = text_property(options.properties, "uri");

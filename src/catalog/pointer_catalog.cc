@@ -150,6 +150,13 @@ LoadedTable PointerCatalog::register_table(const Identifier& table,
   return loaded;
 }
 
+LoadedTable PointerCatalog::unregister_table(const Identifier& table) {
+  std::optional<LoadedTable> last = load_table(table);
+  if (!last) throw no_such_entry(EntryKind::Table, table);
+  repoint({.name = table, .from = last->metadata_location});
+  return *std::move(last);
+}
+
 std::vector<LoadedTable> PointerCatalog::commit(std::span<const TableCommit> commits) {
   std::vector<TableChange> changes;
   for (const TableCommit& commit : commits) {

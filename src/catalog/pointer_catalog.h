@@ -67,6 +67,7 @@ class PointerCatalog : public CatalogBackend {
   PinnedTables pin_tables() final;
   LoadedTable load_table_version(const Identifier& table, const std::string& version) final;
   LoadedTable register_table(const Identifier& table, const std::string& metadata_location) final;
+  LoadedTable unregister_table(const Identifier& table) final;
   std::vector<LoadedTable> commit(std::span<const TableCommit> commits) final;
   ViewMetadataPtr load_view(const Identifier& view) final;
   ViewMetadataPtr define_view(const Identifier& view, const ViewDefinition& definition,

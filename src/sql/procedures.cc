@@ -89,6 +89,18 @@ Rows register_table(const Arguments& arguments) {
            summary_count(head, "total-data-files")}};
 }
 
+Rows unregister_table(const Arguments& arguments) {
+  Session& session = arguments.session();
+  return {Row{session.catalog().unregister_table(session.identify(arguments.name("table")))}};
+}
+
+Rows register_view(const Arguments& arguments) {
+  Session& session = arguments.session();
+  const ViewMetadataPtr view = session.catalog().register_view(
+      session.identify(arguments.name("view")), *arguments.text("metadata_file"));
+  return {Row{int64_t{view->current_version_id}}};
+}
+
 Rows compute_partition_stats(const Arguments& arguments) {
   const auto file = arguments.table().compute_partition_stats(arguments.integer("snapshot_id"));
   return file ? Rows{Row{file->path}} : Rows{};
@@ -136,6 +148,11 @@ const std::vector<Procedure>& procedures() {
         {"total_records_count", kLong},
         {"total_data_files_count", kLong}},
        register_table},
+      {"unregister_table", {{"table"}}, {{"metadata_file"}}, unregister_table},
+      {"register_view",
+       {{"view"}, {"metadata_file"}},
+       {{"current_version_id", kLong}},
+       register_view},
       {"compute_partition_stats",
        {{"table"}, {"snapshot_id", kOptional}},
        {{"partition_statistics_file"}},

@@ -68,7 +68,7 @@ void interrupt(FaultyFileIO& io, std::string_view operation, const std::function
 
 TEST_P(CatalogContract, NamespacesAreMatchedByWholeLevels) {
   catalog->create_namespace({"axb", "c"}, {});
-  for (const char* name : {"a_b", "ax", "a%", "AXB"}) {
+  for (const char* name : {"a_b", "ax", "a%"}) {
     EXPECT_FALSE(catalog->namespace_exists({name})) << name;
   }
   EXPECT_TRUE(catalog->namespace_exists({"axb"}));
@@ -79,10 +79,17 @@ TEST_P(CatalogContract, NamespacesAreMatchedByWholeLevels) {
   EXPECT_THAT([&] { catalog->list_tables({"ax"}); }, Fails(ErrorKind::NotFound, "ax"));
 }
 
+TEST_P(CatalogContract, NamespacesDifferByCase) {
+  catalog->create_namespace({"axb", "c"}, {});
+  EXPECT_FALSE(catalog->namespace_exists({"AXB"}));
+}
+
 TEST_P(CatalogContract, ANamespaceOutlivesItsProperties) {
   catalog->create_namespace({"n"}, {{"a", "1"}, {"b", ""}});
   catalog->update_namespace_properties({"n"}, {{"c", "'3'"}}, {"a"});
-  EXPECT_EQ(catalog->namespace_properties({"n"}), (Properties{{"b", ""}, {"c", "'3'"}}));
+  Properties properties = catalog->namespace_properties({"n"});
+  properties.erase("location");  // Some catalogs add it.
+  EXPECT_EQ(properties, (Properties{{"b", ""}, {"c", "'3'"}}));
   catalog->update_namespace_properties({"n"}, {}, {"b", "c"});
   EXPECT_TRUE(catalog->namespace_exists({"n"}));
   catalog->drop_namespace({"n"});
@@ -151,14 +158,91 @@ TEST_P(CatalogContract, EverySuccessAmongRacingClientsIsInTheHistory) {
   clients.clear();
   const TableMetadataPtr table = load("db.t");
   EXPECT_THAT(table->ancestors(table->head()), SizeIs(kClients));
-  EXPECT_THAT(metadata_files(), SizeIs(kClients + 1));
+  // A server writes as many files as it likes.
+  if (!catalog->abilities().places_tables) {
+    EXPECT_THAT(metadata_files(), SizeIs(kClients + 1));
+  }
+}
+
+TEST_P(CatalogContract, CommitsToDifferentBranchesDoNotShareASequenceNumber) {
+  create("db.t");
+  const auto onto = [&](const std::string& branch, int64_t id) {
+    return change("db.t",
+                  {append_updates(*load("db.t"), id).front(), update::SetRef{branch, {id}}});
+  };
+  commit(append("db.t", 1));
+  const TableCommit loser = onto("y", 3);
+  commit(onto("x", 2));
+  EXPECT_THAT([&] { commit(loser); }, Fails(ErrorKind::Conflict));
+  EXPECT_EQ(commit(onto("y", 3)).metadata->head("y")->sequence_number, 3);
+}
+
+TEST_P(CatalogContract, WhenOneOfSeveralTablesIsStaleNoneChanges) {
+  create("db.a", kKeepOneOldFile);
+  create("db.b");
+  commit(append("db.a", 1));
+  const std::vector both = {append("db.a", 2), append("db.b", 2)};
+  commit(append("db.b", 9));
+  const std::vector<std::string> files = metadata_files();
+  EXPECT_THAT([&] { catalog->commit(both); }, Fails(ErrorKind::Conflict));
+  EXPECT_EQ(load("db.a")->head()->id, 1);
+  EXPECT_EQ(metadata_files(), files);
+  EXPECT_EQ(
+      catalog->commit(std::vector{append("db.a", 2), append("db.b", 2)})[1].metadata->head()->id,
+      2);
+}
+
+TEST_P(CatalogContract, ATableIsReplacedByTheLayoutThatItHasOrOnceHad) {
+  const TableMetadataPtr first = create("db.t").metadata;
+  TableDefinition other = sample_definition();
+  other.partition_by.clear();
+  other.order_by = {other.schema.fields.front().name + " desc"};
+  for (const TableDefinition& definition : {sample_definition(), other, sample_definition()}) {
+    commit(change("db.t", updates_to_replace(*load("db.t"), definition)));
+  }
+  EXPECT_EQ(load("db.t")->spec(), first->spec());
+  EXPECT_EQ(load("db.t")->sort_order(), first->sort_order());
+  EXPECT_THAT(load("db.t")->sort_orders, SizeIs(2));
+}
+
+TEST_P(CatalogContract, StatisticsAndKeysComeAndGoAndSoDoUnusedSchemasAndSpecs) {
+  create("db.t", {{"format-version", "3"}});
+  commit(append("db.t", 1));
+  const StatisticsFile statistics{.snapshot_id = 1, .path = folder / "warehouse/s.puffin"};
+  const PartitionStatisticsFile partitions{.snapshot_id = 1,
+                                           .path = folder / "warehouse/p.parquet"};
+  Schema wider = load("db.t")->schema();
+  wider.fields.push_back({.id = 99, .name = "more", .type = {TypeKind::Int}});
+  commit(
+      change("db.t", {update::SetStatistics{statistics}, update::SetPartitionStatistics{partitions},
+                      update::AddEncryptionKey{{.id = "k", .encrypted_metadata = "AAAA"}},
+                      update::AddSchema{wider}, update::AddSpec{}}));
+  TableMetadataPtr table = load("db.t");
+  EXPECT_THAT(table->statistics, ElementsAre(statistics));
+  EXPECT_THAT(table->partition_statistics, ElementsAre(partitions));
+  EXPECT_THAT(table->encryption_keys, SizeIs(1));
+
+  commit(change("db.t", {update::RemoveStatistics{1}, update::RemovePartitionStatistics{1},
+                         update::RemoveEncryptionKey{"k"}, update::RemoveSchemas{{1}},
+                         update::RemoveSpecs{{1}}}));
+  table = load("db.t");
+  EXPECT_THAT(table->statistics, IsEmpty());
+  EXPECT_THAT(table->partition_statistics, IsEmpty());
+  EXPECT_THAT(table->encryption_keys, IsEmpty());
+  EXPECT_THAT(table->schemas, SizeIs(1));
+  EXPECT_THAT(table->specs, SizeIs(1));
 }
 
 TEST_P(CatalogContract, SeveralTablesCommitTogetherAndOnesOnlyReadGetNoFile) {
   create("db.z");
   const LoadedTable read = create("db.r");
-  const auto results =
-      catalog->commit(std::vector{append("db.z", 1), change("db.r", {}), creation("db.a")});
+  const std::vector entries{append("db.z", 1), change("db.r", {}), creation("db.a")};
+  if (!catalog->abilities().checks_reads) {
+    EXPECT_THAT([&] { catalog->commit(entries); }, Fails(ErrorKind::Unsupported, "serializable"));
+    EXPECT_FALSE(load("db.z")->head());
+    return;
+  }
+  const auto results = catalog->commit(entries);
   EXPECT_EQ(results[0].metadata->head()->id, 1);
   EXPECT_EQ(results[1].metadata_location, read.metadata_location);
   EXPECT_EQ(load("db.a")->uuid, results[2].metadata->uuid);
@@ -215,6 +299,14 @@ TEST_P(PointerContract, LosingTheSwapMovesNoPointerAndRemovesOnlyItsOwnFiles) {
     EXPECT_EQ(load("db.a")->head()->id, 1);
     EXPECT_THAT(metadata_files(), testing::UnorderedElementsAreArray(expected));
   }
+}
+
+TEST_P(PointerContract, UnregisteringGivesTheLastVersionAndKeepsItsFiles) {
+  create("db.t");
+  const std::string last = commit(append("db.t", 1)).metadata_location;
+  EXPECT_EQ(catalog->unregister_table("db.t").metadata_location, last);
+  EXPECT_THAT([&] { catalog->unregister_table("db.t"); }, Fails(ErrorKind::NotFound));
+  EXPECT_EQ(catalog->register_table("db.u", last).metadata->head()->id, 1);
 }
 
 TEST_P(PointerContract, AFailedWriteChangesNothing) {

@@ -13,6 +13,12 @@ def server(bergy):
 
 
 @pytest.fixture
+def start_server(bergy):
+    """From a warehouse folder to the URI of a new server for it."""
+    return lambda folder: Server(bergy, "--warehouse", folder).url
+
+
+@pytest.fixture
 def catalog(server):
     """PyIceberg, through the server."""
     with RestCatalog("bergy", uri=server.url) as catalog:
