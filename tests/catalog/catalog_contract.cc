@@ -259,7 +259,9 @@ TEST_P(CatalogContract, ViewsAndTablesShareNamesButNotOperations) {
               Fails(ErrorKind::AlreadyExists));
   EXPECT_THAT([&] { catalog->define_view("db.t", query("x"), true); },
               Fails(ErrorKind::AlreadyExists));
-  EXPECT_THAT([&] { create("db.v"); }, Fails(ErrorKind::AlreadyExists, "view"));
+  // A REST server starts its sentence with the word, as Java's kit demands.
+  EXPECT_THAT([&] { create("db.v"); }, testing::AnyOf(Fails(ErrorKind::AlreadyExists, "view"),
+                                                      Fails(ErrorKind::AlreadyExists, "View")));
   EXPECT_THAT([&] { catalog->drop_table("db.v"); }, Fails(ErrorKind::NotFound));
   EXPECT_FALSE(catalog->load_table("db.v"));
   EXPECT_FALSE(catalog->load_view("db.t"));
