@@ -54,7 +54,9 @@ def test_no_action_changes_a_row_or_its_lineage(bergy, spark, t, untidy):
 
 def test_bergy_reads_and_finds_sound_what_spark_maintains(bergy, spark, t, untidy):
     before = bag(bergy.sql(untidy))
-    for call in CALLS[:3]:
+    # Spark fails if it takes deletes of the null partition together with unpartitioned ones.
+    deletes = f"""rewrite_position_delete_files('{{t}}', {EVERY_FILE}, where => "part = 'a'")"""
+    for call in [deletes, *CALLS[1:3]]:
         spark.sql(f"CALL system.{call.format(t=t)}")
         assert bag(bergy.sql(untidy)) == before, call
         bergy.run("check", t, "--deep")
