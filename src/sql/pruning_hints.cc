@@ -22,7 +22,7 @@ std::string_view text(const Json& json) { return get<std::string_view>(json).val
 std::vector<Json> elements(const Json& json) {
   std::vector<Json> all;
   if (const auto array = get<simdjson::dom::array>(json)) {
-    for (simdjson::dom::element element : *array) all.emplace_back(std::move(element));
+    for (simdjson::dom::element element : *array) all.emplace_back(simdjson::dom::element(element));
   }
   return all;
 }

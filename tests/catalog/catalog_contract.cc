@@ -141,7 +141,7 @@ TEST_P(CatalogContract, EverySuccessAmongRacingClientsIsInTheHistory) {
   constexpr int kClients = 20;
   std::vector<std::jthread> clients;
   for (int64_t id = 1; id <= kClients; ++id) {
-    clients.emplace_back([this, id, client = id % 2 == 0 ? catalog : connect()] {
+    clients.emplace_back([id, client = id % 2 == 0 ? catalog : connect()] {
       for (int attempt = 0; attempt < kClients; ++attempt) {
         try {
           const TableMetadataPtr base = client->load_table("db.t")->metadata;

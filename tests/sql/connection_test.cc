@@ -104,8 +104,7 @@ TEST_F(SqlConnectionTest, ThrowsOnlyErrorsForStatementsThatAreCutShort) {
         "WITH w(a) AS (FROM x: t) INSERT INTO t (a) SELECT t.* FROM t VERSION AS OF - (",
         "MERGE INTO t USING t s ON t.a = s.a WHEN MATCHED AND s.a > 0 THEN UPDATE SET t.a = 1 (",
         "ALTER TABLE t CREATE OR REPLACE BRANCH b AS OF VERSION 1 WITH SNAPSHOT RETENTION 1 x",
-        "CALL system.add_files(table => 't', source_table => 'orc.x', partition_filter => "
-        "map(1, "}) {
+        "CALL system.add_files(table => 't', source_table => 'x', partition_filter => map(1, "}) {
     for (size_t length = 1; length <= whole.size(); ++length) {
       try {
         sql_.run(whole.substr(0, length));

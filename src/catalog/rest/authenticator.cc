@@ -51,7 +51,7 @@ Authenticator::Authenticator(const Properties& properties, const std::string& ca
     settings.from_google = uses_google_;
     bearer_ = earlier != nullptr && earlier->bearer_ && earlier->bearer_->suits(settings)
                   ? earlier->bearer_
-                  : std::make_shared<BearerToken>(std::move(settings), std::move(http), runtime_);
+                  : std::make_shared<BearerToken>(settings, std::move(http), runtime_);
   } else if (type == "basic") {
     basic_ = basic_authorization(properties);
   } else if (type != "none" && type != "noop") {
