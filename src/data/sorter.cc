@@ -2,6 +2,7 @@
 
 #include "data/arrow_types.h"
 #include "data/write/batches.h"
+#include "data/write/key_order.h"
 #include "data/write/spill_file.h"
 
 // Chunks are sorted one by one on all cores, and then merged. When memory is full they are merged
@@ -19,45 +20,16 @@ const arrow::BinaryArray& keys_of(const arrow::RecordBatch& keyed) {
   return static_cast<const arrow::BinaryArray&>(*keyed.column(keyed.num_columns() - 1));
 }
 
-// The first bytes of a key as numbers, which settle most comparisons without following a pointer.
-struct KeyPrefix {
-  KeyPrefix() = default;
-  explicit KeyPrefix(std::string_view key) {
-    if (!key.empty()) std::memcpy(words.data(), key.data(), std::min(key.size(), sizeof words));
-    if constexpr (std::endian::native == std::endian::little) {
-      for (uint64_t& word : words) word = std::byteswap(word);
-    }
-  }
-  auto operator<=>(const KeyPrefix&) const = default;
-
-  std::array<uint64_t, 2> words{};
-};
-
 Batch sort_chunk(const Runtime& runtime, const Batch& keyed) {
-  struct Entry {
-    KeyPrefix prefix;
-    uint32_t row;
-  };
-  const arrow::BinaryArray& keys = keys_of(*keyed);
-  std::vector<Entry> entries(keys.length());
-  for (uint32_t row = 0; row < entries.size(); ++row) {
-    entries[row] = {KeyPrefix(keys.GetView(row)), row};
-  }
-  const auto comes_before = [&](const Entry& a, const Entry& b) {
-    auto order = a.prefix <=> b.prefix;
-    if (order == 0) order = keys.GetView(a.row) <=> keys.GetView(b.row);
-    return order == 0 ? a.row < b.row : order < 0;
-  };
-  if (std::ranges::is_sorted(entries, comes_before)) return keyed;
-  std::ranges::sort(entries, comes_before);
-  std::vector<uint32_t> rows(entries.size());
-  std::ranges::transform(entries, rows.begin(), &Entry::row);
-  return take_rows(runtime, keyed, rows);
+  const std::vector<uint32_t> rows = order_by_key(keys_of(*keyed));
+  return rows.empty() ? keyed : take_rows(runtime, keyed, rows);
 }
 
 // Merges sorted streams. Among equal keys, an earlier stream's rows come first.
 class Merge {
  public:
+  enum class Keys : uint8_t { Kept, Dropped };
+
   Merge(const Runtime& runtime, const std::vector<BatchReader>& streams)
       : runtime_(runtime), cursors_(streams.size()) {
     for (size_t i = 0; i < streams.size(); ++i) {
@@ -68,7 +40,7 @@ class Merge {
   }
 
   // About `bytes` of rows; null at the end.
-  Batch next(int64_t bytes) {
+  Batch next(int64_t bytes, Keys keys) {
     runtime_.cancellation->check();
     std::vector<Piece> pieces;
     std::vector<uint32_t> piece_of_row;
@@ -88,7 +60,7 @@ class Merge {
       }
       sift_down();
     }
-    return pieces.empty() ? nullptr : interleave(pieces, std::move(piece_of_row));
+    return pieces.empty() ? nullptr : interleave(pieces, std::move(piece_of_row), keys);
   }
 
  private:
@@ -105,7 +77,7 @@ class Merge {
     const arrow::BinaryArray* keys = nullptr;
     int64_t row = 0;
     int64_t row_bytes = 0;
-    KeyPrefix prefix;
+    KeyPrefix prefix = 0;
     std::optional<uint32_t> piece;
 
     bool advance() {
@@ -117,32 +89,36 @@ class Merge {
         row_bytes = byte_size(*batch) / batch->num_rows();
         piece.reset();
       }
-      prefix = KeyPrefix(keys->GetView(row));
+      prefix = prefix_of(*keys, row);
       return true;
     }
   };
 
   static bool comes_before(const Cursor* a, const Cursor* b) {
-    auto order = a->prefix <=> b->prefix;
-    if (order == 0) order = a->keys->GetView(a->row) <=> b->keys->GetView(b->row);
+    if (a->prefix != b->prefix) return a->prefix < b->prefix;
+    const auto order = compare_rest(a->keys->GetView(a->row), b->keys->GetView(b->row));
     return order == 0 ? a < b : order < 0;
   }
 
   void sift_down() {
     for (size_t parent = 0, child = 1; child < heap_.size();
          parent = child, child = 2 * child + 1) {
-      if (child + 1 < heap_.size() && comes_before(heap_[child + 1], heap_[child])) ++child;
+      // Without a branch, which would be mispredicted every other time.
+      child += static_cast<size_t>(child + 1 < heap_.size() &&
+                                   comes_before(heap_[child + 1], heap_[child]));
       if (comes_before(heap_[parent], heap_[child])) return;
       std::swap(heap_[parent], heap_[child]);
     }
   }
 
-  Batch interleave(const std::vector<Piece>& pieces, std::vector<uint32_t> rows) const {
+  Batch interleave(const std::vector<Piece>& pieces, std::vector<uint32_t> rows, Keys keys) const {
     std::vector<Batch> slices;
     std::vector<uint32_t> next_row;
     uint32_t offset = 0;
     for (const Piece& piece : pieces) {
-      slices.push_back(piece.batch->Slice(piece.offset, piece.length));
+      Batch& slice = slices.emplace_back(piece.batch->Slice(piece.offset, piece.length));
+      if (keys == Keys::Dropped)
+        slice = value_or_throw(slice->RemoveColumn(slice->num_columns() - 1));
       next_row.push_back(std::exchange(offset, offset + piece.length));
     }
     if (slices.size() == 1) return slices.front();
@@ -200,7 +176,7 @@ struct Sorter::State {
   SpillFile::Run merge_to_disk(const std::vector<BatchReader>& streams) {
     SpillFile::Run run;
     Merge merge(runtime, streams);
-    while (const Batch rows = merge.next(chunk_bytes)) {
+    while (const Batch rows = merge.next(chunk_bytes, Merge::Keys::Kept)) {
       for_each_slice(rows, chunk_bytes / 4,
                      [&](const Batch& block) { spill_file->append(run, *block); });
     }
@@ -245,9 +221,7 @@ void Sorter::finish(const Consumer& consume) {
   std::vector<BatchReader> streams = state.read_runs(std::exchange(state.runs, {}));
   std::ranges::move(state.sort_chunks(), std::back_inserter(streams));
   Merge merge(state.runtime, streams);
-  while (const Batch rows = merge.next(state.chunk_bytes)) {
-    consume(value_or_throw(rows->RemoveColumn(rows->num_columns() - 1)));
-  }
+  while (const Batch rows = merge.next(state.chunk_bytes, Merge::Keys::Dropped)) consume(rows);
 }
 
 }  // namespace bergy

@@ -42,7 +42,39 @@ int64_t byte_size(const arrow::ArrayData& data, int64_t offset, int64_t length) 
       .ValueOr(arrow::util::TotalBufferSize(data));
 }
 
+// Arrow's kernel grows its output as it goes, and calls memcpy for each value, however short.
+ArrayPtr take_bytes(const arrow::ArrayData& values, std::span<const uint32_t> rows) {
+  constexpr int32_t kStride = 16;
+  const int32_t* starts = values.GetValues<int32_t>(1);
+  int64_t total = 0;
+  for (const uint32_t row : rows) total += starts[row + 1] - starts[row];
+  if (total > INT32_MAX - kStride) return nullptr;
+
+  const std::shared_ptr offsets = value_or_throw(arrow::AllocateBuffer(4 * (std::ssize(rows) + 1)));
+  const std::shared_ptr bytes = value_or_throw(arrow::AllocateBuffer(total + kStride));
+  const uint8_t* from = values.GetValues<uint8_t>(2, 0);
+  const int32_t last_whole_stride = starts[values.length] - kStride;
+  auto* offset = offsets->mutable_data_as<int32_t>();
+  uint8_t* const to = bytes->mutable_data();
+  int32_t end = 0;
+  for (const uint32_t row : rows) {
+    const int32_t length = starts[row + 1] - starts[row];
+    if (length <= kStride && starts[row] <= last_whole_stride) {
+      std::memcpy(to + end, from + starts[row], kStride);
+    } else if (length > 0) {
+      std::memcpy(to + end, from + starts[row], length);
+    }
+    *offset++ = std::exchange(end, end + length);
+  }
+  *offset = end;
+  return arrow::MakeArray(arrow::ArrayData::Make(
+      values.type, std::ssize(rows), {nullptr, offsets, arrow::SliceBuffer(bytes, 0, total)}, 0));
+}
+
 ArrayPtr take(const arrow::Array& values, std::span<const uint32_t> rows) {
+  if (arrow::is_binary_like(values.type_id()) && values.null_count() == 0 && !rows.empty()) {
+    if (ArrayPtr taken = take_bytes(*values.data(), rows)) return taken;
+  }
   const arrow::UInt32Array indices(std::ssize(rows), arrow::Buffer::Wrap(rows.data(), rows.size()));
   return value_or_throw(
       arrow::compute::Take(values, indices, arrow::compute::TakeOptions::NoBoundsCheck()));

@@ -166,11 +166,16 @@ void PartitionedWriter::write_out(Backlog& backlog, int64_t memory_bytes) {
     return drain(backlog, memory_bytes,
                  [&](const Batch& rows) { writer.write(rows, memory_bytes); });
   }
-  Runtime half = runtime_;
-  half.memory_bytes = memory_bytes / 2;
-  Sorter sorter(half, sort_keys_);
+  // Sorted files are written last, when no more rows will come to fill the room for waiting ones.
+  const double share =
+      static_cast<double>(memory_bytes) / static_cast<double>(encoding_bytes(runtime_));
+  const auto room =
+      static_cast<double>(std::max<int64_t>(0, holding_bytes(runtime_) - held_bytes_));
+  Runtime sorting = runtime_;
+  sorting.memory_bytes = (memory_bytes / 2) + static_cast<int64_t>(room * share);
+  Sorter sorter(sorting, sort_keys_);
   drain(backlog, memory_bytes, [&](const Batch& rows) { sorter.add(rows); });
-  sorter.finish([&](const Batch& rows) { writer.write(rows, half.memory_bytes); });
+  sorter.finish([&](const Batch& rows) { writer.write(rows, memory_bytes / 2); });
 }
 
 void PartitionedWriter::for_each(std::vector<Backlog*> backlogs,
