@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/version.h"
+#include "cli/admin_command.h"
 #include "cli/serve_options.h"
 
 namespace bergy::cli {
@@ -141,6 +142,7 @@ class Parser {
     add_maintain();
     add_check();
     add_serve();
+    add_admin();
   }
 
   std::variant<Invocation, Reply> parse(int count, const char* const* arguments) {
@@ -341,9 +343,31 @@ class Parser {
       if (option.value_name.empty()) {
         app.add_flag_callback(option.name, [set = option.receive] { set(""); }, option.help);
       } else {
-        add_option(app, option.name, option.value_name, option.help, option.receive);
+        CLI::Option* added =
+            add_option(app, option.name, option.value_name, option.help, option.receive);
+        if (option.repeats) added->take_all();
       }
     }
+  }
+
+  void add_admin() {
+    CLI::App& app =
+        add_command("admin", "Say who may do what through 'bergy serve'",
+                    "ACTION [ARGUMENT...] [OPTIONS]\n\nACTIONS:\n" + admin_actions_help(),
+                    "  bergy admin add-principal etl\n"
+                    "  bergy admin add-role writers\n"
+                    "  bergy admin assign writers etl\n"
+                    "  bergy admin grant writers write namespace sales",
+                    admin_);
+    app.add_option("ACTION", admin_.action, "One of the above")->type_name("")->required();
+    add_option(app, "ARGUMENT", "", "What it takes",
+               [&](const std::string& text) { admin_.arguments.push_back(text); })
+        ->expected(0, -1)
+        ->allow_extra_args()
+        ->take_all();
+    add_option(app, "--oidc-subject", "TEXT", "Who the principal is to the identity provider",
+               store_in(admin_.oidc_subject));
+    add_option(app, "--state", "URI", "As given to 'bergy serve'", store_in(admin_.state_uri));
   }
 
   [[noreturn]] void refuse(const std::string& message, const std::string& suggestion = "") const {
@@ -380,6 +404,7 @@ class Parser {
   DescribeCommand describe_;
   HistoryCommand history_;
   ServeCommand serve_;
+  AdminCommand admin_;
   std::optional<Command> chosen_;
 };
 

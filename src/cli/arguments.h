@@ -90,9 +90,16 @@ struct HistoryCommand {
 
 using ServeCommand = server::ServerOptions;
 
+struct AdminCommand {
+  std::string action;
+  std::vector<std::string> arguments;
+  std::optional<std::string> oidc_subject;
+  std::string state_uri;
+};
+
 using Command =
     std::variant<SqlCommand, ScanCommand, PlanCommand, ChangesCommand, ListCommand, DescribeCommand,
-                 HistoryCommand, MaintainCommand, CheckCommand, ServeCommand>;
+                 HistoryCommand, MaintainCommand, CheckCommand, ServeCommand, AdminCommand>;
 
 struct Invocation {
   GlobalOptions options;

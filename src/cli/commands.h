@@ -4,6 +4,7 @@
 #include <string>
 
 #include "bergy/catalog.h"
+#include "catalog/catalog_backend.h"
 #include "cli/arguments.h"
 #include "cli/output.h"
 
@@ -22,6 +23,8 @@ struct Context {
   Output& output;
 
   Catalog connect() const;
+  // What `connect` opens.
+  BackendOptions backend_options() const;
   // A table in the catalog wins over a folder of the same name.
   Source open(const TableArgument& argument) const;
   // The same, refusing a metadata table.
@@ -38,5 +41,6 @@ void run(const CheckCommand& command, const Context& context);
 void run(const DescribeCommand& command, const Context& context);
 void run(const HistoryCommand& command, const Context& context);
 void run(const ServeCommand& command, const Context& context);
+void run(const AdminCommand& command, const Context& context);
 
 }  // namespace bergy::cli

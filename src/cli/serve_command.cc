@@ -4,12 +4,15 @@
 
 namespace bergy::cli {
 
-void run(const ServeCommand& command, const Context& context) {
-  const GlobalOptions& options = context.options;
+BackendOptions Context::backend_options() const {
   BackendOptions catalog = resolve_catalog(options.catalog, options.warehouse, options.properties,
                                            Environment::current());
-  catalog.runtime = context.runtime;
-  server::serve(std::move(catalog), command, *context.runtime.cancellation);
+  catalog.runtime = runtime;
+  return catalog;
+}
+
+void run(const ServeCommand& command, const Context& context) {
+  server::serve(context.backend_options(), command, *context.runtime.cancellation);
 }
 
 }  // namespace bergy::cli

@@ -14,6 +14,7 @@ struct ServeOption {
   std::string help;
   // Throws `Usage`.
   std::function<void(const std::string&)> receive;
+  bool repeats = false;
 };
 
 // The options of `bergy serve`, which store what they receive in `options`.

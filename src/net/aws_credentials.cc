@@ -56,26 +56,16 @@ std::optional<AssumeRoleRequest> role_in(const Properties& properties, std::stri
   return role;
 }
 
-// A store that is not AWS's has its own STS, which must not be mistaken for Amazon's.
-std::string sts_endpoint(const Properties& properties, std::string_view service) {
-  std::string endpoint = setting(properties, service, "sts-endpoint");
-  if (!endpoint.empty() || service != "s3" || aws_endpoint_override("sts")) return endpoint;
-  endpoint = text_property(properties, "s3.endpoint", aws_endpoint_override("s3").value_or(""));
-  return endpoint.contains(".amazonaws.com") ? "" : endpoint;
-}
-
 AwsCredentials fetch(const Properties& properties, std::string_view service,
                      const Runtime& runtime) {
   std::optional<AwsCredentials> keys = keys_in(properties, service);
   if (!keys) keys = keys_in(properties, "client");
   if (keys && !role_in(properties, service, {})) return *keys;
 
-  const std::string ca_file = setting(properties, service, "ca-file");
-  const AwsChainSettings chain{
-      .profile = setting(properties, service, "profile-name"),
-      .region = aws_region(properties, service).value_or("us-east-1"),
-      .sts_endpoint = sts_endpoint(properties, service),
-      .http = {.ca_file = ca_file.empty() ? environment_variable("AWS_CA_BUNDLE") : ca_file}};
+  const AwsChainSettings chain{.profile = setting(properties, service, "profile-name"),
+                               .region = aws_region(properties, service).value_or("us-east-1"),
+                               .sts_endpoint = aws_sts_endpoint(properties, service),
+                               .http = aws_http_options(properties, service)};
   if (!keys) {
     const ErrorContext advice{
         .hint = format_text("Set {0}.access-key-id and {0}.secret-access-key, or AWS_PROFILE.",
@@ -140,6 +130,19 @@ std::string aws_endpoint(std::string_view service, std::string_view region) {
   }
   return format_text("https://{}.{}.amazonaws.com{}", service, region,
                      region.starts_with("cn-") ? ".cn" : "");
+}
+
+// A store that is not AWS's has its own STS, which must not be mistaken for Amazon's.
+std::string aws_sts_endpoint(const Properties& properties, std::string_view service) {
+  std::string endpoint = setting(properties, service, "sts-endpoint");
+  if (!endpoint.empty() || service != "s3" || aws_endpoint_override("sts")) return endpoint;
+  endpoint = text_property(properties, "s3.endpoint", aws_endpoint_override("s3").value_or(""));
+  return endpoint.contains(".amazonaws.com") ? "" : endpoint;
+}
+
+HttpOptions aws_http_options(const Properties& properties, std::string_view service) {
+  const std::string ca_file = setting(properties, service, "ca-file");
+  return {.ca_file = ca_file.empty() ? environment_variable("AWS_CA_BUNDLE") : ca_file};
 }
 
 }  // namespace bergy

@@ -49,6 +49,10 @@ std::optional<std::string> aws_endpoint_override(std::string_view service);
 // "https://SERVICE.REGION.amazonaws.com". Throws `Usage` if `region` cannot be part of a host name.
 std::string aws_endpoint(std::string_view service, std::string_view region);
 
+// Where the service's roles are assumed, or empty for AWS's own STS; and how to call it.
+std::string aws_sts_endpoint(const Properties& properties, std::string_view service);
+HttpOptions aws_http_options(const Properties& properties, std::string_view service);
+
 struct AssumeRoleRequest {
   std::string role_arn;
   std::string session_name = "bergy";

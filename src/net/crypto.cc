@@ -1,8 +1,10 @@
 #include "net/crypto.h"
 
+#include <openssl/crypto.h>
 #include <openssl/evp.h>
 #include <openssl/hmac.h>
 #include <openssl/pem.h>
+#include <openssl/rand.h>
 
 #include <algorithm>
 #include <cstdint>
@@ -46,6 +48,18 @@ std::string hmac_sha256(std::string_view key, std::string_view bytes) {
   }
   result.resize(size);
   return result;
+}
+
+std::string random_bytes(size_t count) {
+  std::string bytes(count, '\0');
+  if (RAND_bytes(bytes_of(bytes), static_cast<int>(count)) != 1) {
+    fail(ErrorKind::Io, "no randomness is at hand");
+  }
+  return bytes;
+}
+
+bool equal_secrets(std::string_view a, std::string_view b) {
+  return a.size() == b.size() && CRYPTO_memcmp(a.data(), b.data(), a.size()) == 0;
 }
 
 std::string sign_rs256(std::string_view private_key_pem, std::string_view bytes) {

@@ -12,10 +12,12 @@
 namespace bergy::server {
 
 class Committer;
+class Delegation;
 class Listener;
 class Log;
 class Metrics;
 class Plans;
+class SignIn;
 class State;
 class TableResponses;
 struct Route;
@@ -26,6 +28,8 @@ struct Services {
   const Runtime& runtime;
   const std::vector<Route>& routes;
   Guard& guard;
+  SignIn& sign_in;
+  Delegation& delegation;
   State& state;
   Committer& committer;
   TableResponses& responses;
@@ -53,6 +57,8 @@ struct Call {
   const Json* body = nullptr;
   // What the route asked of the guard.
   std::vector<Need> needs;
+  // What a handler has to tell the audit log. Never a secret.
+  mutable std::string note;
 
   bool may(Privilege privilege, const Object& object) const {
     return services.guard.allows(caller, {privilege, object});

@@ -199,8 +199,8 @@ std::shared_ptr<TableMetadata> Committer::step(Waiter& waiter, const LoadedTable
   }
   std::optional<AppendRebase::Rebased> rebased;
   if (base != nullptr) {
-    rebased =
-        waiter.rebase.onto({table.metadata, guard_.confine(catalog_.file_io(), *base), runtime_});
+    rebased = waiter.rebase.onto(
+        {table.metadata, guard_.confine(catalog_.file_io(), waiter.commit.table, *base), runtime_});
   }
   waiter.was_rebased = rebased.has_value();
   if (!rebased) return std::make_shared<TableMetadata>(apply(waiter.commit, base));
@@ -255,7 +255,7 @@ TableMetadata Committer::apply(const TableCommit& commit, const TableMetadata* b
 LoadedTable Committer::load(const Identifier& name) {
   std::optional<LoadedTable> table = catalog_.load_table(name);
   if (!table) return {.io = catalog_.file_io()};
-  table->io = guard_.confine(table->io, *table->metadata);
+  table->io = guard_.confine(table->io, name, *table->metadata);
   return *std::move(table);
 }
 

@@ -1,7 +1,6 @@
 #include "server/dispatcher.h"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <new>
 
@@ -79,17 +78,19 @@ void check_is_json_object(const Request& request) {
   }
 }
 
-[[noreturn]] void deny(const Caller& caller, const Need& need) {
-  constexpr std::array<std::string_view, 6> kVerbs = {"use",  "use",   "see",
-                                                      "read", "write", "manage"};
-  constexpr std::array<std::string_view, 4> kKinds = {"catalog", "namespace", "table", "view"};
-  const Object& object = need.object;
-  std::string name;
-  if (object.kind == Object::Kind::Namespace) name = " " + to_dotted_name(object.name.levels);
-  if (object.kind > Object::Kind::Namespace) name = " " + to_string(object.name);
-  fail(ErrorKind::Forbidden, "'{}' may not {} the {}{}", caller.name,
-       kVerbs.at(static_cast<size_t>(need.privilege)), kKinds.at(static_cast<size_t>(object.kind)),
-       name);
+[[noreturn]] void deny(const Call& call, const Need& need) {
+  // Engines try "sales.orders.snapshots" as a table first, and go on only if there is none.
+  const Namespace& levels = need.object.name.levels;
+  if (need.object.is_entry() && levels.size() > 1) {
+    const Identifier table({levels.begin(), levels.end() - 1}, levels.back());
+    if (call.may(Privilege::See, Object::of_table(table)) &&
+        !call.services.catalog.namespace_exists(levels)) {
+      const bool is_view = need.object.kind == Object::Kind::View;
+      throw no_such(is_view ? EntryKind::View : EntryKind::Table, need.object.name);
+    }
+  }
+  fail(ErrorKind::Forbidden, "'{}' may not {} the {}", call.caller.name, to_string(need.privilege),
+       to_string(need.object));
 }
 
 }  // namespace
@@ -175,7 +176,7 @@ Response Dispatcher::run(Call& call) {
   const Route& route = call.route;
   if (route.target != nullptr) call.needs = route.target(call);
   for (const Need& need : call.needs) {
-    if (!services_.guard.allows(call.caller, need)) deny(call.caller, need);
+    if (!services_.guard.allows(call.caller, need)) deny(call, need);
   }
   const std::optional<std::string_view> key = call.request.header("idempotency-key");
   if (!route.changes || !key) return route.handler(call);

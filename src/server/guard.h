@@ -12,7 +12,9 @@
 // Every decision on who may do what, and on which files the server touches for them.
 namespace bergy::server {
 
+class Rights;
 struct Call;
+struct Occupant;
 struct Response;
 
 // Each includes those before it.
@@ -24,6 +26,9 @@ enum class Privilege : uint8_t {
   Write,
   Manage,
 };
+std::string_view to_string(Privilege privilege);
+// One that can be granted. Throws `Usage`.
+Privilege parse_privilege(std::string_view name);
 
 struct Object {
   enum class Kind : uint8_t { Catalog, Namespace, Table, View };
@@ -38,7 +43,15 @@ struct Object {
   }
   static Object of_table(const Identifier& name) { return {Kind::Table, name}; }
   static Object of_view(const Identifier& name) { return {Kind::View, name}; }
+
+  bool is_entry() const { return kind == Kind::Table || kind == Kind::View; }
 };
+std::string_view to_string(Object::Kind kind);
+// Dotted, and empty for the catalog.
+std::string name_of(const Object& object);
+// "table sales.orders".
+std::string to_string(const Object& object);
+Object parse_object(std::string_view kind, std::string_view name);
 
 struct Need {
   Privilege privilege = Privilege::Manage;
@@ -48,6 +61,8 @@ struct Need {
 struct Caller {
   // Empty where nobody signs in.
   std::string name;
+  // As they were when the request came.
+  std::shared_ptr<const Rights> rights;
 };
 
 // Safe to call from any thread. This class itself allows everything.
@@ -68,28 +83,23 @@ class Guard {
   virtual void dropped(const Object& /*object*/) {}
 
   // These throw unless the locations in `next` are allowed. They are asked before any version is
-  // written, staged or registered; `base` is null for the first.
+  // written; `base` is null for the first.
   virtual void vet_table(const Identifier& /*name*/, const TableMetadata* /*base*/,
                          const TableMetadata& /*next*/) {}
+  virtual void vet_staged_table(const Identifier& /*name*/, const TableMetadata& /*table*/) {}
   virtual void vet_view(const Identifier& /*name*/, const ViewMetadata* /*base*/,
                         const ViewMetadata& /*next*/) {}
   // For properties that are about to be set, among which may be a "location".
   virtual void vet_namespace(const Namespace& /*name*/, const Properties& /*properties*/) {}
-  // Before a metadata file that a caller named is read, to be registered as `object`.
-  virtual void vet_metadata_file(const Object& /*object*/, const std::string& /*location*/) {}
+  // Before a metadata file that a caller named is read, to be registered as `name`; and after.
+  virtual void vet_metadata_file(const Identifier& /*name*/, const std::string& /*location*/) {}
+  virtual void vet_registration(const std::string& /*location*/, const Occupant& /*occupant*/) {}
 
   // What the server reads, writes and deletes the files of `table` through. `io` reaches
   // everything.
-  virtual std::shared_ptr<FileIO> confine(std::shared_ptr<FileIO> io,
+  virtual std::shared_ptr<FileIO> confine(std::shared_ptr<FileIO> io, const Identifier& /*name*/,
                                           const TableMetadata& /*table*/) {
     return io;
-  }
-
-  // Members to add to a response that describes `table`, such as "config" and
-  // "storage-credentials". With any, a load is never answered with 304.
-  virtual UnknownFields storage_access(const Call& /*call*/, const Identifier& /*name*/,
-                                       const TableMetadata& /*table*/) {
-    return {};
   }
 };
 

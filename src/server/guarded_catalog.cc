@@ -11,11 +11,11 @@ class GuardedCatalog final : public CatalogBackend {
 
   std::optional<LoadedTable> load_table(const Identifier& table) override {
     return inner_.load_table(table).transform(
-        [&](LoadedTable one) { return confined(std::move(one)); });
+        [&](LoadedTable one) { return confined(table, std::move(one)); });
   }
   std::vector<LoadedTable> commit(std::span<const TableCommit> commits) override {
     if (commits.size() != 1) refuse();
-    return {confined(services_.committer.commit(commits.front()))};
+    return {confined(commits.front().table, services_.committer.commit(commits.front()))};
   }
 
   CatalogAbilities abilities() override { return {false, false, false}; }
@@ -55,8 +55,8 @@ class GuardedCatalog final : public CatalogBackend {
     fail(ErrorKind::Unsupported, "the server's own work may only load and commit to one table");
   }
 
-  LoadedTable confined(LoadedTable table) const {
-    table.io = services_.guard.confine(inner_.file_io(), *table.metadata);
+  LoadedTable confined(const Identifier& name, LoadedTable table) const {
+    table.io = services_.guard.confine(inner_.file_io(), name, *table.metadata);
     return table;
   }
 

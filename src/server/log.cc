@@ -1,8 +1,13 @@
 #include "server/log.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <cstdio>
+#include <system_error>
 
 #include "base/error.h"
 #include "base/runtime.h"
@@ -24,7 +29,20 @@ void write_field(JsonWriter& out, const Log::Field& field) {
   out.member(field.first, is_utf8(text) ? std::string(text) : percent_encode(text));
 }
 
+// One write, so that the lines of several threads and servers do not mix.
+bool append(const std::string& file, std::string_view text) {
+  const int descriptor = ::open(file.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600);
+  if (descriptor < 0) return false;
+  const bool is_whole = ::write(descriptor, text.data(), text.size()) == std::ssize(text);
+  return ::close(descriptor) == 0 && is_whole;
+}
+
 }  // namespace
+
+Log::Log(std::string file) : file_(std::move(file)) {
+  if (append(file_, "")) return;
+  fail(ErrorKind::Usage, "cannot write '{}': {}", file_, std::generic_category().message(errno));
+}
 
 LogLevel parse_log_level(std::string_view name) {
   const auto* level = std::ranges::find(kLevelNames, to_lower(name));
@@ -46,7 +64,8 @@ void Log::write(LogLevel level, std::string_view event,
       out.member("event", event);
       for (const Field& field : fields) write_field(out, field);
     });
-    std::fputs((out.finish() + '\n').c_str(), stderr);
+    const std::string line = out.finish() + '\n';
+    if (file_.empty() || !append(file_, line)) std::fputs(line.c_str(), stderr);
   } catch (const std::exception&) {
     return;  // A lost line must not change what a request is answered.
   }

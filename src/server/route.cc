@@ -81,6 +81,7 @@ std::vector<Route> standard_routes() {
       {"HEAD", "/healthz", "health", Public, nullptr, health},
       {"GET", "/metrics", "metrics", Public, nullptr, show_metrics},
       {"GET", "/v1/config", "getConfig", SignedIn, nullptr, get_config},
+      {"POST", "/v1/oauth/tokens", "getToken", Public, nullptr, get_token},
 
       {"GET", "/v1/{prefix}/namespaces",
        "listNamespaces", See, on_listed_parent, list_namespaces},
@@ -119,6 +120,10 @@ std::vector<Route> standard_routes() {
        "pinTables", SignedIn, nullptr, pin_tables},
       {"POST", "/v1/{prefix}/namespaces/{namespace}/tables/{table}/metrics",
        "reportMetrics", Read, on_table, report_metrics, kJson},
+      {"GET", "/v1/{prefix}/namespaces/{namespace}/tables/{table}/credentials",
+       "loadCredentials", Read, on_table, load_credentials},
+      {"POST", "/v1/{prefix}/namespaces/{namespace}/tables/{table}/sign",
+       "signRequest", Read, on_table, sign_request, kJson},
 
       {"POST", "/v1/{prefix}/namespaces/{namespace}/tables/{table}/plan",
        "planTableScan", Read, on_table, plan_table_scan, kJson},

@@ -3,6 +3,8 @@
 #include <thread>
 
 #include "base/version.h"
+#include "server/access/access_guard.h"
+#include "server/access/delegation.h"
 #include "server/committer.h"
 #include "server/dispatcher.h"
 #include "server/maintainer.h"
@@ -23,13 +25,21 @@ std::shared_ptr<PointerCatalog> open_served(const BackendOptions& options) {
   return catalog;
 }
 
-std::unique_ptr<Guard> make_guard(const ServerOptions& options) {
-  if (!options.no_auth && !is_loopback(options.listen.host)) {
-    throw Error(ErrorKind::Usage,
-                format_text("anyone who reaches {} could change every table", options.listen.host),
-                {.hint = "Listen on 127.0.0.1, or allow that with --no-auth."});
+std::vector<std::string> roots_of(const BackendOptions& catalog, const ServerOptions& options) {
+  std::vector<std::string> roots = options.allowed_locations;
+  const std::string warehouse = text_property(catalog.properties, "warehouse");
+  if (!warehouse.empty()) roots.push_back(warehouse);
+  return roots;
+}
+
+void warn_of_exposure(const ServerOptions& options, bool requires_sign_in, const Log& log) {
+  if (requires_sign_in && options.no_auth) {
+    log.write(LogLevel::Warning,
+              "callers must sign in despite --no-auth, since there are principals");
   }
-  return std::make_unique<Guard>();
+  if (requires_sign_in && options.listen.tls_key.empty() && !is_loopback(options.listen.host)) {
+    log.write(LogLevel::Warning, "secrets cross the network in the clear without --tls-cert");
+  }
 }
 
 }  // namespace
@@ -41,18 +51,26 @@ void serve(BackendOptions catalog_options, const ServerOptions& options, const C
   const Log log(options.log_level);
   const std::shared_ptr<PointerCatalog> catalog = open_served(catalog_options);
   State state(options.state_uri, catalog_options);
-  const std::unique_ptr<Guard> guard = make_guard(options);
+  Accounts accounts(state, runtime, "server");
+  SignIn sign_in(options, accounts, state.secret("tokens"), runtime);
+  Claims claims(
+      *catalog, state, roots_of(catalog_options, options), [&] { return sign_in.is_required(); },
+      runtime);
+  Delegation delegation(options.delegation, catalog_options.properties, claims, runtime);
+  AccessGuard guard(accounts, sign_in, claims, log, options.audit_file);
   const std::vector<Route> routes = standard_routes();
 
   Metrics metrics;
-  Committer committer(*catalog, *guard, metrics, runtime);
+  Committer committer(*catalog, guard, metrics, runtime);
   TableResponses responses(options.cache_bytes, metrics);
   Plans plans(runtime.clock);
   Listener listener(options.listen);
   Services services{.catalog = *catalog,
                     .runtime = runtime,
                     .routes = routes,
-                    .guard = *guard,
+                    .guard = guard,
+                    .sign_in = sign_in,
+                    .delegation = delegation,
                     .state = state,
                     .committer = committer,
                     .responses = responses,
@@ -67,6 +85,7 @@ void serve(BackendOptions catalog_options, const ServerOptions& options, const C
 
   listener.start({.answer = std::bind_front(&Dispatcher::answer, &dispatcher),
                   .refuse = std::bind_front(&Dispatcher::refuse, &dispatcher)});
+  warn_of_exposure(options, sign_in.is_required(), log);
   log.write(LogLevel::Info, "listening",
             {{"url", listener.url()}, {"catalog", catalog_options.name}, {"version", version()}});
   while (!stop.requested()) {

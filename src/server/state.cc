@@ -1,14 +1,13 @@
 #include "server/state.h"
 
-#include <openssl/rand.h>
 #include <sys/stat.h>
 
-#include <array>
 #include <exception>
 
 #include "base/error.h"
 #include "catalog/sql/sqlite.h"
 #include "io/location.h"
+#include "net/crypto.h"
 
 namespace bergy::server {
 namespace {
@@ -61,8 +60,10 @@ struct State::Write {
   std::exception_ptr error;
 };
 
-State::State(const std::string& uri, const BackendOptions& catalog)
-    : database_(open_state(uri.empty() ? default_uri(catalog.properties) : uri, catalog)) {
+State::State(const std::string& uri, const BackendOptions& catalog) {
+  const std::string chosen = uri.empty() ? default_uri(catalog.properties) : uri;
+  writer_.database = open_state(chosen, catalog);
+  if (sqlite_path(chosen) != ":memory:") reader_.database = open_state(chosen, catalog);
   migrate("secrets", {"CREATE TABLE bergy_secrets (name VARCHAR(64) NOT NULL PRIMARY KEY, "
                       "secret VARCHAR(64) NOT NULL)"});
 }
@@ -131,14 +132,14 @@ void State::write_together(const std::vector<Write*>& writes) noexcept {
 }
 
 std::optional<int64_t> State::change_mark() {
-  const std::scoped_lock lock(database_mutex_);
-  return database_->change_mark();
+  auto& [mutex, database] = connection_for(Access::Read);
+  const std::scoped_lock lock(mutex);
+  return database->change_mark();
 }
 
 std::string State::secret(std::string_view name) {
-  std::array<unsigned char, 32> bytes{};
-  if (RAND_bytes(bytes.data(), bytes.size()) != 1) fail(ErrorKind::Io, "no randomness is at hand");
-  const std::string fresh = to_hex(std::string(bytes.begin(), bytes.end()));
+  constexpr size_t kBytes = 32;
+  const std::string fresh = to_hex(random_bytes(kBytes));
   std::string stored;
   write([&](Database& database) {
     const auto rows = database.execute("SELECT secret FROM bergy_secrets WHERE name = ?", {name});
@@ -147,23 +148,28 @@ std::string State::secret(std::string_view name) {
     database.execute("INSERT INTO bergy_secrets (name, secret) VALUES (?, ?)", {name, fresh});
   });
   const std::optional<std::string> secret = from_hex(stored);
-  if (!secret || secret->size() != bytes.size()) {
+  if (!secret || secret->size() != kBytes) {
     fail(ErrorKind::Io, "the secret '{}' in the server's state is damaged", name);
   }
   return *secret;
 }
 
+State::Connection& State::connection_for(Access access) {
+  return access == Access::Read && reader_.database ? reader_ : writer_;
+}
+
 void State::transact(Access access, const Work& work) {
-  const std::scoped_lock lock(database_mutex_);
-  if (!database_->begin(access)) {
+  auto& [mutex, database] = connection_for(access);
+  const std::scoped_lock lock(mutex);
+  if (!database->begin(access)) {
     throw Error(ErrorKind::Io, "the database of the server's own state has been deleted",
                 {.hint = "Restart the server."});
   }
   try {
-    work(*database_);
-    database_->commit();
+    work(*database);
+    database->commit();
   } catch (...) {
-    database_->rollback();
+    database->rollback();
     throw;
   }
 }

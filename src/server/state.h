@@ -41,11 +41,18 @@ class State {
  private:
   struct Write;
 
+  struct Connection {
+    std::mutex mutex;
+    std::unique_ptr<Database> database;
+  };
+
+  Connection& connection_for(Database::Access access);
   void transact(Database::Access access, const Work& work);
   void write_together(const std::vector<Write*>& writes) noexcept;
 
-  std::mutex database_mutex_;
-  std::unique_ptr<Database> database_;
+  Connection writer_;
+  // So that a read does not wait for a write's sync. A database in memory has none.
+  Connection reader_;
 
   std::mutex queue_mutex_;
   std::condition_variable turn_ended_;

@@ -33,7 +33,8 @@ class HoldingGuard final : public Guard {
     changed_.notify_all();
     changed_.wait(lock, [&] { return awaited_ <= 0; });
   }
-  std::shared_ptr<FileIO> confine(std::shared_ptr<FileIO> io, const TableMetadata&) override {
+  std::shared_ptr<FileIO> confine(std::shared_ptr<FileIO> io, const Identifier&,
+                                  const TableMetadata&) override {
     const std::scoped_lock lock(mutex_);
     if (is_holding_) --awaited_;
     changed_.notify_all();

@@ -1,5 +1,6 @@
 """`bergy serve` on a free port of loopback, and plain requests to it."""
 
+import copy
 import json
 import signal
 import threading
@@ -89,3 +90,29 @@ class Server:
     def metric(self, name):
         lines = self.send("GET", "/metrics").text.splitlines()
         return float(dict(line.rsplit(" ", 1) for line in lines if line[0] != "#")[name])
+
+    def token(self, credential):
+        name, secret = credential.split(":")
+        form = {"grant_type": "client_credentials", "client_id": name, "client_secret": secret}
+        return self.call("POST", "/v1/oauth/tokens", data=form)["access_token"]
+
+    def signed_in(self, credential):
+        """The same server, as that principal."""
+        return self.bearing(self.token(credential))
+
+    def bearing(self, token):
+        other = copy.copy(self)
+        other.session = requests.Session()
+        other.session.trust_env = False
+        other.session.headers["Authorization"] = f"Bearer {token}"
+        return other
+
+
+def add_principal(bergy, name, *grants):
+    """With a role of the same name that has `grants`, such as "read table db.t". Its credential."""
+    [row] = bergy.rows("admin", "add-principal", name)
+    bergy.run("admin", "add-role", name)
+    bergy.run("admin", "assign", name, name)
+    for grant in grants:
+        bergy.run("admin", "grant", name, *grant.split())
+    return row["credential"]

@@ -11,6 +11,11 @@ Response show_metrics(const Call& call);
 Response get_config(const Call& call);
 Response report_metrics(const Call& call);
 
+// access.cc
+Response get_token(const Call& call);
+Response load_credentials(const Call& call);
+Response sign_request(const Call& call);
+
 // namespaces.cc
 Response list_namespaces(const Call& call);
 Response create_namespace(const Call& call);

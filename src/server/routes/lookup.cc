@@ -45,7 +45,7 @@ LoadedTable require_table(const Call& call, const Identifier& name) {
 }
 
 TableContext context_of(const Call& call, const LoadedTable& table) {
-  return {table.metadata, call.services.guard.confine(table.io, *table.metadata),
+  return {table.metadata, call.services.guard.confine(table.io, call.name, *table.metadata),
           call.services.runtime};
 }
 

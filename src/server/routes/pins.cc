@@ -1,7 +1,5 @@
 // One-instant reads: see catalog/rest/extensions.h.
 
-#include <openssl/crypto.h>
-
 #include "net/crypto.h"
 #include "server/routes/handlers.h"
 #include "server/routes/messages.h"
@@ -40,7 +38,7 @@ LoadedTable load_pinned(const Call& call, std::string_view pin) {
   const std::string bytes = from_base64(pin).value_or("");
   if (bytes.size() > kSealBytes) {
     const std::string version = bytes.substr(kSealBytes);
-    if (CRYPTO_memcmp(seal_of(call, call.name, version).data(), bytes.data(), kSealBytes) == 0) {
+    if (equal_secrets(seal_of(call, call.name, version), bytes.substr(0, kSealBytes))) {
       return call.services.catalog.load_table_version(call.name, version);
     }
   }

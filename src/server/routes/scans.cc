@@ -5,6 +5,7 @@
 
 #include "base/uuid.h"
 #include "plan/appended_files.h"
+#include "server/access/delegation.h"
 #include "server/plans.h"
 #include "server/refusal.h"
 #include "server/routes/filter_json.h"
@@ -97,7 +98,7 @@ void write_page(JsonWriter& out, const Plan& plan, size_t first) {
 }
 
 Response completed(const Call& call, const Plan& plan, bool with_id) {
-  UnknownFields access = call.services.guard.storage_access(call, call.name, *plan.table);
+  UnknownFields access = call.services.delegation.access_to(call, call.name, *plan.table);
   std::erase_if(access, [](const auto& member) { return member.first != "storage-credentials"; });
   return object_response([&](JsonWriter& out) {
     out.member("status", "completed");

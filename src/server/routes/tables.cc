@@ -7,6 +7,7 @@
 #include "format/table_creation.h"
 #include "format/update_json.h"
 #include "io/location.h"
+#include "server/access/delegation.h"
 #include "server/committer.h"
 #include "server/log.h"
 #include "server/refusal.h"
@@ -30,7 +31,7 @@ Response bare_response(const Call& call, const LoadedTable& table) {
 Response new_table_response(const Call& call, const Identifier& name, const LoadedTable& table) {
   return call.services.responses.of(table, Snapshots::All)
       ->to_response(call.request.accepts_gzip(),
-                    call.services.guard.storage_access(call, name, *table.metadata));
+                    call.services.delegation.access_to(call, name, *table.metadata));
 }
 
 // A client deletes its files when a commit is refused, so nothing after the swap may look like
@@ -88,25 +89,28 @@ TableCommit read_commit(const Identifier& table, const Json& json) {
           json["updates"].map(read_table_update)};
 }
 
-// The pointer goes only if it is still at the version that is returned.
-LoadedTable remove_loaded(const Call& call, const std::function<void(const LoadedTable&)>& before) {
-  LoadedTable table;
+// The pointer goes only if it is still at the version that `before` was given.
+void remove_loaded(const Call& call, const std::function<void(const LoadedTable&)>& before) {
   retry_on_conflict(call, [&] {
-    table = require_table(call, call.name);
+    const LoadedTable table = require_table(call, call.name);
     before(table);
     call.services.catalog.repoint({.name = call.name, .from = table.metadata_location});
   });
   call.services.guard.dropped(Object::of_table(call.name));
-  return table;
 }
 
 void purge(const Call& call) {
   std::vector<std::string> files;
-  const LoadedTable table = remove_loaded(call, [&](const LoadedTable& last) {
-    files = files_to_purge(context_of(call, last), last.metadata_location);
+  std::shared_ptr<FileIO> io;
+  remove_loaded(call, [&](const LoadedTable& last) {
+    const TableContext table = context_of(call, last);
+    // While the table is there to say which folders are its own.
+    table.io->exists(last.metadata_location);
+    files = files_to_purge(table, last.metadata_location);
+    io = table.io;
   });
   try {
-    context_of(call, table).io->remove(files);
+    io->remove(files);
   } catch (const Error& error) {
     // The table is gone, which is what the response must say.
     call.services.log.write(LogLevel::Warning, "purge incomplete",
@@ -123,7 +127,7 @@ Response create_table(const Call& call) {
     const auto staged = std::make_shared<const TableMetadata>(
         apply_commit(nullptr, commit, call.services.runtime.clock->now_ms()));
     check_new_locations<TableMetadata>(nullptr, *staged);
-    call.services.guard.vet_table(name, nullptr, *staged);
+    call.services.guard.vet_staged_table(name, *staged);
     return new_table_response(call, name, {.metadata = staged});
   }
   LoadedTable table;
@@ -141,14 +145,14 @@ Response register_table(const Call& call) {
   const Identifier name = named_in_body(call);
   const bool overwrites = call.body->optional("overwrite", &Json::boolean).value_or(false);
   LoadedTable table{.metadata_location = read_metadata_location(call)};
-  services.guard.vet_metadata_file(Object::of_table(name), table.metadata_location);
+  services.guard.vet_metadata_file(name, table.metadata_location);
   retry_on_conflict(call, [&] {
     const Pointer taken = services.catalog.find_pointer(name).value_or(Pointer());
     if (!overwrites || taken.metadata_location.empty() || taken.kind != EntryKind::Table) {
       require_free(call, EntryKind::Table, name);
     }
     table.metadata = read_table_metadata(*services.catalog.file_io(), table.metadata_location);
-    services.guard.vet_table(name, nullptr, *table.metadata);
+    services.guard.vet_registration(table.metadata_location, Occupant::of(name, *table.metadata));
     services.catalog.repoint({.name = name,
                               .from = overwrites ? taken.metadata_location : "",
                               .to = table.metadata_location});
@@ -168,7 +172,7 @@ Response load_table(const Call& call) {
   const LoadedTable table =
       pin != call.query.end() ? load_pinned(call, pin->second) : require_table(call, call.name);
   const std::shared_ptr<TableResponse> response = call.services.responses.of(table, snapshots);
-  const UnknownFields access = call.services.guard.storage_access(call, call.name, *table.metadata);
+  const UnknownFields access = call.services.delegation.access_to(call, call.name, *table.metadata);
   // The credentials that came with the client's copy may have expired.
   const std::optional<std::string_view> known = call.request.header("if-none-match");
   if (known && access.empty() && has_tag(*known, response->etag())) {

@@ -3,6 +3,7 @@
 #include "format/json_parts.h"
 #include "format/update_json.h"
 #include "io/location.h"
+#include "server/access/claims.h"
 #include "server/refusal.h"
 #include "server/routes/handlers.h"
 #include "server/routes/lookup.h"
@@ -76,10 +77,10 @@ Response register_view(const Call& call) {
   Services& services = call.services;
   const Identifier name = named_in_body(call);
   LoadedView view{.metadata_location = read_metadata_location(call)};
-  services.guard.vet_metadata_file(Object::of_view(name), view.metadata_location);
+  services.guard.vet_metadata_file(name, view.metadata_location);
   require_free(call, EntryKind::View, name);
   view.metadata = read_view_metadata(*services.catalog.file_io(), view.metadata_location);
-  services.guard.vet_view(name, nullptr, *view.metadata);
+  services.guard.vet_registration(view.metadata_location, Occupant::of(name, *view.metadata));
   services.catalog.repoint({.name = name, .kind = EntryKind::View, .to = view.metadata_location});
   return describe(view);
 }
