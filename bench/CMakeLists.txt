@@ -5,4 +5,7 @@ target_link_libraries(bench_inflate PRIVATE Threads::Threads libdeflate::libdefl
 add_executable(bench_scan scan.cc)
 target_link_libraries(bench_scan PRIVATE bergy::bergy)
 
-add_custom_target(benchmarks DEPENDS bench_inflate bench_scan)
+add_executable(bench_clients clients.cc)
+target_link_libraries(bench_clients PRIVATE bergy::bergy)
+
+add_custom_target(benchmarks DEPENDS bench_clients bench_inflate bench_scan)

@@ -8,6 +8,7 @@ from pathlib import Path
 import compact
 import deletes
 import plan
+import serve
 import upsert
 from engines import CORES
 from harness import Harness
@@ -18,6 +19,7 @@ BENCHMARKS = {
     "deletes": deletes.run,
     "upsert": upsert.run,
     "compact": compact.run,
+    "serve": serve.run,
 }
 SMALLEST_SCALE = 0.01
 

@@ -5,6 +5,7 @@
 
 #include <array>
 
+#include "base/error.h"
 #include "cli/commands.h"
 #include "server/access/accounts.h"
 

@@ -53,6 +53,16 @@ def jdbc_catalog(warehouse):
     }
 
 
+def rest_catalog(server, credential):
+    """The properties that sign a Java client in to `bergy serve`."""
+    return {
+        "type": "rest",
+        "uri": server.url,
+        "credential": credential,
+        "oauth2-server-uri": f"{server.url}/v1/oauth/tokens",
+    }
+
+
 def start_session(folder, properties, extra_jars=(), java_sources=TEST_SOURCES, tuning=TINY_TABLES):
     """On the loopback interface only. `properties` are those of its default catalog."""
     pyspark = import_pyspark()

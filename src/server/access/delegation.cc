@@ -126,7 +126,7 @@ Response Delegation::credentials(const Call& call) {
 
 Response Delegation::sign(const Call& call) {
   if (!options_.signs) {
-    throw Error(ErrorKind::Forbidden, "this server signs no requests",
+    throw Error(ErrorKind::Unsupported, "this server signs no requests",
                 {.hint = "Start it with --sign-requests."});
   }
   HttpRequest request = read_request(*call.body);

@@ -10,7 +10,8 @@ CLASSES = ["RESTCompatibilityKitCatalogTests", "RESTCompatibilityKitViewCatalogT
 
 
 def test_the_compatibility_kit_passes(bergy, tmp_path):
-    server = Server(bergy)
+    # Some cases spell out a location under /tmp.
+    server = Server(bergy, "--allow-location", "/tmp")
     scratch = bergy.warehouse / "scratch"
     scratch.mkdir()
     properties = {

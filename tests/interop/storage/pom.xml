@@ -53,6 +53,17 @@
       <artifactId>jackson-core</artifactId>
       <version>2.12.7</version>
     </dependency>
+    <!-- Java's REST client and its S3, with their libraries shaded. -->
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-spark-runtime-4.1_2.13</artifactId>
+      <version>1.12.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-aws-bundle</artifactId>
+      <version>1.12.0</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -2,7 +2,10 @@
 
 import base64
 import hashlib
+import os
+import subprocess
 import uuid
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.fs
@@ -12,6 +15,7 @@ from pyiceberg.catalog.rest import RestCatalog
 
 from support.minio import BUCKET, ROLE_ARN, SECRET_KEY
 from support.server import SCHEMA, Server, add_principal, table_path
+from support.spark import rest_catalog
 
 VEND = ["--vend-role", ROLE_ARN]
 SIGN = ["--sign-requests"]
@@ -187,3 +191,26 @@ def test_a_header_added_after_signing_copies_nothing(bergy, minio):
     signed = lake.sign("writer", "PUT", f"{BUCKET}/{copy}")
     assert not send("PUT", signed, **{"X-Amz-Copy-Source": f"/{BUCKET}/{lake.key('t2')}"}).ok
     assert minio.keys(copy) == []
+
+
+@pytest.mark.parametrize(
+    ("mechanism", "options"), [("vended-credentials", VEND), ("remote-signing", SIGN)]
+)
+def test_java_works_without_keys_of_its_own(bergy, minio, mechanism, options):
+    lake = Lake(bergy, minio, *options)
+    properties = rest_catalog(lake.server, lake.credentials["writer"]) | {
+        "header.X-Iceberg-Access-Delegation": mechanism,
+        "io-impl": "org.apache.iceberg.aws.s3.S3FileIO",
+        "s3.endpoint": minio.endpoint,
+        "s3.multipart.part-size-bytes": 5 << 20,
+    }
+    command = [
+        *(Path(os.environ["JAVA_HOME"], "bin/java"), "-XX:TieredStopAtLevel=1"),
+        *("-cp", Path(os.environ["BERGY_STORAGE_JARS"], "*")),
+        *(Path(__file__).with_name("Delegated.java"), f"s3://{BUCKET}/{lake.key('t2')}"),
+        *(f"{key}={value}" for key, value in properties.items()),
+    ]
+    done = subprocess.run(
+        command, env=bergy.environment, capture_output=True, text=True, timeout=300
+    )
+    assert done.stdout.split() == ["1", str(13 << 20), "false", "refused"], done.stderr
