@@ -15,7 +15,7 @@ class Trino:
         self.url = f"http://127.0.0.1:{port}"
         self.session = requests.Session()
         self.session.trust_env = False
-        self.session.headers |= {"X-Trino-User": "test", "X-Trino-Catalog": "lake"}
+        self.session.headers.update({"X-Trino-User": "test", "X-Trino-Catalog": "lake"})
 
     def sql(self, statement):
         reply = self.session.post(f"{self.url}/v1/statement", statement, timeout=PATIENCE_SECONDS)

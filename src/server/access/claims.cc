@@ -48,6 +48,10 @@ bool has_files(FileIO& io, const std::string& folder) {
 
 }  // namespace
 
+std::string folder_of_namespace(PointerCatalog& catalog, const Namespace& levels) {
+  return std::string(folder_of(catalog.default_location({levels, "any"}, "any")));
+}
+
 Occupant Occupant::of(const Identifier& name, const TableMetadata& table) {
   return {name, table.uuid, folders_of(table)};
 }
@@ -238,9 +242,9 @@ void Claims::check_unclaimed_entries(const Identifier& name, std::span<const Wis
       if (error.kind() != ErrorKind::NotFound && error.kind() != ErrorKind::Unsupported) throw;
     }
     // A table there would leave no room for the namespace's own.
-    const std::string sample = catalog_.default_location({levels, "t"}, "0");
+    const std::string folder = folder_of_namespace(catalog_, levels);
     for (const Wish& wish : wishes) {
-      if (lies_in(census_addresses_, folder_of(sample), {&wish.folder, 1})) {
+      if (lies_in(census_addresses_, folder, {&wish.folder, 1})) {
         refuse(wish.location, "holds the folder of a namespace", "Choose a folder under it.");
       }
     }

@@ -22,6 +22,9 @@ struct Occupant {
   static Occupant of(const Identifier& name, const ViewMetadata& view);
 };
 
+// Where the catalog puts the namespace's new tables.
+std::string folder_of_namespace(PointerCatalog& catalog, const Namespace& levels);
+
 // Which folder is whose. Metadata cannot say, since whoever writes a table can rewrite its metadata
 // file; so the server touches, and gives access to, only folders that it has recorded in its state.
 // A table keeps the folders that it has moved out of. Safe to call from any thread.

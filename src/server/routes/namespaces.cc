@@ -1,5 +1,6 @@
 #include <set>
 
+#include "server/access/claims.h"
 #include "server/refusal.h"
 #include "server/routes/handlers.h"
 #include "server/routes/lookup.h"
@@ -47,7 +48,11 @@ Response create_namespace(const Call& call) {
 
 Response load_namespace(const Call& call) {
   require_namespace(call, call.name.levels);
-  return describe(call.name.levels, call.services.catalog.namespace_properties(call.name.levels));
+  PointerCatalog& catalog = call.services.catalog;
+  Properties properties = catalog.namespace_properties(call.name.levels);
+  // Trino creates no table in a namespace that has none.
+  properties.emplace("location", folder_of_namespace(catalog, call.name.levels));
+  return describe(call.name.levels, properties);
 }
 
 Response namespace_exists(const Call& call) {

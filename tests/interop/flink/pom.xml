@@ -8,7 +8,7 @@
   <packaging>pom</packaging>
 
   <properties>
-    <flink>2.1.3</flink>
+    <flink>2.1.0</flink>
   </properties>
 
   <dependencies>

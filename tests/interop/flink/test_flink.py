@@ -44,7 +44,7 @@ def test_flink_streams_upserts_while_bergy_compacts(lake, spark, trino, flink, a
             TBLPROPERTIES ('write.upsert.enabled' = 'true', 'write.merge.mode' = 'merge-on-read');
         ALTER TABLE {TABLE} SET IDENTIFIER FIELDS id;
         INSERT INTO {TABLE} SELECT id, -1 FROM range({KEYS + 10});
-        MERGE INTO {TABLE} t USING range({KEYS + 5}, {KEYS + 15}) s ON t.id = s.id
+        MERGE INTO {TABLE} t USING (SELECT id + {KEYS + 5} AS id FROM range(10)) s ON t.id = s.id
             WHEN MATCHED THEN UPDATE SET seen = -2
             WHEN NOT MATCHED THEN INSERT (id, seen) VALUES (s.id, -3)""")
     rows = {id: -1 - (id >= KEYS + 5) - (id >= KEYS + 10) for id in range(KEYS + 15)}
