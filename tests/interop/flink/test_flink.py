@@ -23,7 +23,8 @@ def flink(lake, tmp_path):
     options = ", ".join(f"'{key}' = '{value}'" for key, value in properties.items())
     command = [
         Path(os.environ["JAVA_HOME"], "bin/java"),
-        *("-XX:TieredStopAtLevel=1", "--add-opens=java.base/java.util=ALL-UNNAMED"),
+        "-XX:TieredStopAtLevel=1",
+        *(f"--add-opens=java.base/java.{name}=ALL-UNNAMED" for name in ("lang", "nio", "util")),
         *(f"-Djava.io.tmpdir={tmp_path}", "-cp", Path(os.environ["BERGY_FLINK_JARS"], "*")),
         Path(__file__).with_name("FlinkSql.java"),
     ]
@@ -71,9 +72,11 @@ def test_flink_streams_upserts_while_bergy_compacts(lake, spark, trino, flink, a
         found = flink(f"SELECT * FROM lake.{TABLE}")
         assert sorted((int(id), int(seen)) for id, seen in found) == sorted(rows.items())
 
-    flink(f"INSERT INTO lake.{TABLE} VALUES (0, 1000), (1, 1001)")
+    # This Trino reads equality deletes, but fails in a DELETE of its own where there are some.
+    bergy.sql(f"CALL system.convert_equality_deletes('{TABLE}')")
     trino.sql(f"DELETE FROM {TABLE} WHERE id % 3 = 0")
-    rows = {id: seen for id, seen in rows.items() if id % 3} | {1: 1001}
+    flink(f"INSERT INTO lake.{TABLE} VALUES (0, 1000), (1, 1001)")
+    rows = {id: seen for id, seen in rows.items() if id % 3} | {0: 1000, 1: 1001}
     # PyIceberg refuses equality deletes.
     check(pyiceberg=False)
     bergy.run("maintain", TABLE, "--expire-older-than", "0s")
