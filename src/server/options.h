@@ -22,10 +22,10 @@ struct OidcOptions {
 };
 
 struct DelegationOptions {
-  // The role whose sessions are vended. Empty for none.
+  // The role whose sessions are vended, and sign requests. Empty for neither.
   std::string role;
   std::chrono::milliseconds lifetime = std::chrono::hours(1);
-  bool signs = false;
+  bool only_signs = false;
 };
 
 struct ServerOptions {

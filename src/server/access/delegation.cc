@@ -84,9 +84,9 @@ Delegation::Delegation(const DelegationOptions& options, Properties storage, Cla
       storage_(std::move(storage)),
       claims_(claims),
       runtime_(std::move(runtime)) {
-  if (options_.role.empty() && !options_.signs) return;
-  if (!options_.role.empty() && !options_.role.starts_with("arn:")) {
-    fail(ErrorKind::Usage, "--vend-role takes an ARN, such as arn:aws:iam::ACCOUNT:role/NAME");
+  if (options_.role.empty() && !options_.only_signs) return;
+  if (!options_.role.starts_with("arn:")) {
+    fail(ErrorKind::Usage, "give --storage-role an ARN, such as arn:aws:iam::ACCOUNT:role/NAME");
   }
   endpoint_ = text_property(storage_, "s3.endpoint", aws_endpoint_override("s3").value_or(""));
   if (!endpoint_.empty()) endpoint_ = checked_endpoint(endpoint_, "s3.endpoint");
@@ -96,9 +96,8 @@ Delegation::Delegation(const DelegationOptions& options, Properties storage, Cla
 
 UnknownFields Delegation::access_to(const Call& call, const Identifier& name,
                                     const TableMetadata& table) {
-  const bool vends = !options_.role.empty() && asks_for(call, "vended-credentials");
-  const bool signs = options_.signs && asks_for(call, "remote-signing");
-  if (!vends && !signs) return {};
+  const bool vends = !options_.only_signs && asks_for(call, "vended-credentials");
+  if (options_.role.empty() || (!vends && !asks_for(call, "remote-signing"))) return {};
   const Occupant occupant = Occupant::of(name, table);
   if (std::ranges::none_of(occupant.locations, is_in_s3)) return {};
 
@@ -118,24 +117,25 @@ UnknownFields Delegation::access_to(const Call& call, const Identifier& name,
 
 Response Delegation::credentials(const Call& call) {
   const S3Scope scope = scope_of(call);
-  const bool vends = !options_.role.empty() && !scope.is_empty();
+  const bool vends = !options_.role.empty() && !options_.only_signs && !scope.is_empty();
   return object_response([&](JsonWriter& out) {
     out.key("storage-credentials").raw(vends ? credentials_json(vend(call, scope)) : "[]");
   });
 }
 
 Response Delegation::sign(const Call& call) {
-  if (!options_.signs) {
+  if (options_.role.empty()) {
     throw Error(ErrorKind::Unsupported, "this server signs no requests",
-                {.hint = "Start it with --sign-requests."});
+                {.hint = "Start it with --storage-role."});
   }
   HttpRequest request = read_request(*call.body);
   const std::string region = (*call.body)["region"].text();
   const S3Scope scope = scope_of(call);
   call.note = format_text("{} {}", request.method, Url::parse(request.url).path);
   scope.check(request, endpoint_);
-  // With a session's keys, the store holds the request to the scope too.
-  sign_v4(request, options_.role.empty() ? own_credentials() : session_for(call, scope),
+  // Never with the server's own keys: a store may obey more than was signed, as MinIO does with the
+  // list of a bulk delete. A session's policy still holds then.
+  sign_v4(request, session_for(call, scope),
           {.region = region, .service = "s3"}, runtime_.clock->now_ms());
 
   Response response = object_response([&](JsonWriter& out) {
@@ -189,9 +189,8 @@ AwsCredentials Delegation::session_for(const Call& call, const S3Scope& scope) {
       return known->second.credentials;
     }
   }
-  const AwsCredentials own = own_credentials();
   AwsCredentials session = as_own_failure([&] {
-    return assume_role(HttpClient(aws_http_options(storage_, "s3")), own, request, runtime_);
+    return assume_role(HttpClient(aws_http_options(storage_, "s3")), own_->get(), request, runtime_);
   });
 
   constexpr size_t kMostSessions = 4096;
@@ -199,10 +198,6 @@ AwsCredentials Delegation::session_for(const Call& call, const S3Scope& scope) {
   if (sessions_.size() >= kMostSessions) sessions_.clear();
   sessions_[holder] = {session, std::midpoint(now_ms, session.expires_at_ms.value_or(now_ms))};
   return session;
-}
-
-AwsCredentials Delegation::own_credentials() {
-  return as_own_failure([&] { return own_->get(); });
 }
 
 // What a client needs to reach the same store, and nothing secret.

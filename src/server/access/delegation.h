@@ -31,7 +31,6 @@ class Delegation {
   S3Scope scope_of(const Call& call);
   Properties vend(const Call& call, const S3Scope& scope);
   AwsCredentials session_for(const Call& call, const S3Scope& scope);
-  AwsCredentials own_credentials();
   Properties client_settings() const;
 
   DelegationOptions options_;

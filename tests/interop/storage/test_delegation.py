@@ -17,8 +17,8 @@ from support.minio import BUCKET, ROLE_ARN, SECRET_KEY
 from support.server import SCHEMA, Server, add_principal, table_path
 from support.spark import rest_catalog
 
-VEND = ["--vend-role", ROLE_ARN]
-SIGN = ["--sign-requests"]
+VEND = ["--storage-role", ROLE_ARN]
+SIGN = [*VEND, "--sign-only"]
 ASKS = {"X-Iceberg-Access-Delegation": "vended-credentials"}
 
 
@@ -139,6 +139,8 @@ def test_a_location_cannot_widen_a_policy(bergy, minio):
 def test_only_requests_within_the_table_and_the_grant_are_signed(bergy, minio):
     lake = Lake(bergy, minio, *SIGN)
     own, foreign = (f"{BUCKET}/{lake.key(table)}" for table in ("t", "t2"))
+    vended = lake.caller("reader").call("GET", table_path("t") + "/credentials")
+    assert vended == {"storage-credentials": []}
     listing = f"{BUCKET}?list-type=2&prefix={lake.root}"
     assert send("GET", lake.sign("reader", "GET", own), Range="bytes=0-3").content == b"PAR1"
     assert send("GET", lake.sign("reader", "GET", f"{listing}/t/")).ok
@@ -162,7 +164,7 @@ def test_only_requests_within_the_table_and_the_grant_are_signed(bergy, minio):
         assert lake.sign(who, method, target, *headers).status_code == 403, (method, target)
 
 
-def test_a_signed_bulk_delete_holds_for_its_own_list_only(bergy, minio):
+def test_a_signed_bulk_delete_deletes_nothing_outside_the_table(bergy, minio):
     lake = Lake(bergy, minio, *SIGN)
     own, foreign = lake.key("t"), lake.key("t2")
 
@@ -180,13 +182,14 @@ def test_a_signed_bulk_delete_holds_for_its_own_list_only(bergy, minio):
     ]:
         assert lake.sign("writer", "POST", target, body=body).status_code == 403
     signed = lake.sign("writer", "POST", target, body=list_of(own))
-    assert not send("POST", signed, list_of(foreign), **digest(list_of(foreign))).ok
+    # MinIO takes this other list, and refuses its keys one by one.
+    assert "AccessDenied" in send("POST", signed, list_of(foreign), **digest(list_of(foreign))).text
     assert send("POST", signed, list_of(own), **digest(list_of(own))).ok
     assert (minio.keys(own), minio.keys(foreign)) == ([], [foreign])
 
 
 def test_a_header_added_after_signing_copies_nothing(bergy, minio):
-    lake = Lake(bergy, minio, *SIGN, *VEND)
+    lake = Lake(bergy, minio, *SIGN)
     copy = f"{lake.root}/t/copy"
     signed = lake.sign("writer", "PUT", f"{BUCKET}/{copy}")
     assert not send("PUT", signed, **{"X-Amz-Copy-Source": f"/{BUCKET}/{lake.key('t2')}"}).ok
