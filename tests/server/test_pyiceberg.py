@@ -35,7 +35,9 @@ def test_namespaces_are_made_listed_changed_and_dropped(catalog):
 
     change = catalog.update_namespace_properties("db.inner", {"a", "z"}, {"c": "3"})
     assert (change.removed, change.missing, change.updated) == (["a"], ["z"], ["c"])
-    assert catalog.load_namespace_properties("db.inner") == {"b": "2", "c": "3"}
+    properties = catalog.load_namespace_properties("db.inner")
+    assert properties.pop("location").endswith("/warehouse/db/inner")
+    assert properties == {"b": "2", "c": "3"}
 
     with pytest.raises(exceptions.NamespaceNotEmptyError):
         catalog.drop_namespace("db")
