@@ -29,7 +29,7 @@ bergy_layer(manifest avro expr roaring::roaring)
 bergy_layer(plan manifest)
 bergy_layer(data ARROW plan ArrowCompute::arrow_compute_shared Parquet::parquet_shared
             ${ORC_LIBRARY})
-bergy_layer(catalog expr io SQLite3::SQLite3)
+bergy_layer(catalog expr io SQLite3::SQLite3 ${CMAKE_DL_LIBS})
 bergy_layer(commit catalog plan)
 bergy_layer(table ARROW commit data)
 bergy_layer(maintain ARROW table)
@@ -44,6 +44,9 @@ bergy_public_library(sql sql)
 
 set_property(SOURCE src/base/version.cc PROPERTY COMPILE_DEFINITIONS
              BERGY_VERSION="${PROJECT_VERSION}")
+
+set_property(SOURCE src/catalog/sql/mysql.cc PROPERTY COMPILE_DEFINITIONS
+             BERGY_MARIADB_FOLDER="${MARIADB_FOLDER}")
 
 add_executable(bergy src/cli/main.cc)
 target_link_libraries(bergy PRIVATE bergy_cli)

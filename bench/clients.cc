@@ -15,18 +15,48 @@
 #include <vector>
 
 #include "base/uuid.h"
-#include "net/http_client.h"
+#include "net/tcp_stream.h"
+#include "net/url.h"
 
 namespace {
 
 using Step = std::function<void()>;
 
-Step loader(const std::string& url) {
-  auto http = std::make_shared<bergy::HttpClient>(bergy::HttpOptions{.accept_gzip = false});
-  return [http, url] {
-    const bergy::HttpResponse response = http->send({.url = url});
-    if (!response.ok()) bergy::fail(bergy::ErrorKind::Io, "status {}", response.status);
+std::string read_line(bergy::TcpStream& stream) {
+  std::string line;
+  for (char c = 0; stream.read({&c, 1}), c != '\n';) line += c;
+  return bergy::to_lower(bergy::trim(line));
+}
+
+void read_response(bergy::TcpStream& stream, std::string& body) {
+  const auto read_bytes = [&](size_t count) {
+    if (body.size() < count) body.resize(count);
+    stream.read({body.data(), count});
   };
+  const std::string status = read_line(stream);
+  if (!status.starts_with("http/1.1 200")) bergy::fail(bergy::ErrorKind::Io, "{}", status);
+  constexpr std::string_view kLength = "content-length:";
+  std::optional<size_t> length;
+  for (std::string line; !(line = read_line(stream)).empty();) {
+    if (line.starts_with(kLength)) length = std::stoul(line.substr(kLength.size()));
+  }
+  if (length) return read_bytes(*length);
+  for (size_t chunk = 1; chunk > 0; read_line(stream)) {
+    read_bytes(chunk = std::stoul(read_line(stream), nullptr, 16));
+  }
+}
+
+// It shares the cores with the server, so it does as little as HTTP allows.
+Step loader(const std::string& address) {
+  const bergy::Url url = bergy::Url::parse(address);
+  const std::string port = url.authority.substr(url.host().size() + 1);
+  return
+      [stream = std::make_shared<bergy::TcpStream>(url.host(), port, std::chrono::minutes(1)),
+       request = bergy::format_text("GET {} HTTP/1.1\r\nHost: {}\r\n\r\n", url.path, url.authority),
+       body = std::string()]() mutable {
+        stream->write(request);
+        read_response(*stream, body);
+      };
 }
 
 // The files are not written, since no server looks at them.

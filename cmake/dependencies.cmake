@@ -5,6 +5,9 @@ set_property(TARGET simdjson::simdjson PROPERTY INTERFACE_COMPILE_DEFINITIONS
 find_library(DUCKDB_LIBRARY duckdb REQUIRED)
 # The CMake package of ORC asks for Protobuf, which a user of the shared library does not need.
 find_library(ORC_LIBRARY orc REQUIRED)
+# It is loaded on first use, from a folder that the loader does not search.
+find_library(MARIADB_LIBRARY mariadb PATH_SUFFIXES mariadb REQUIRED)
+cmake_path(GET MARIADB_LIBRARY PARENT_PATH MARIADB_FOLDER)
 
 # Header-only libraries lie beside the others. One path for every target also lets them all share
 # the precompiled headers.

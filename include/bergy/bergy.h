@@ -6,5 +6,6 @@
 #include "base/version.h"
 #include "bergy/catalog.h"
 #include "bergy/maintenance.h"
+#include "bergy/migration.h"
 #include "bergy/scan.h"
 #include "bergy/table.h"

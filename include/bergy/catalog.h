@@ -8,6 +8,7 @@
 
 #include "base/runtime.h"
 #include "bergy/table.h"
+#include "catalog/catalog_refs.h"
 #include "commit/isolation.h"
 #include "format/table_definition.h"
 #include "format/view_metadata.h"
@@ -67,8 +68,12 @@ class Catalog {
   // Begins a transaction, which sees every table as it is now.
   Transaction transaction(Isolation isolation = Isolation::Serializable) const;
 
- protected:
+  // The branches and tags of the whole catalog. Throws `Unsupported` unless it is Nessie.
+  CatalogRefs& refs() const;
+
   struct State;
+
+ protected:
   explicit Catalog(std::shared_ptr<State> state);
   std::shared_ptr<State> state_;
 };

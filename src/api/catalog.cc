@@ -248,7 +248,9 @@ std::string Catalog::unregister_table(const Identifier& name) {
 
 void Catalog::rename_table(const Identifier& from, const Identifier& to) {
   CatalogBackend& backend = state_->outside_transaction("rename a table");
-  if (!std::ranges::contains(list_tables(from.levels), from)) fail_missing(*this, "table", from);
+  // Not all names are listed as they are spelled, and not all tables can be loaded.
+  if (!std::ranges::contains(list_tables(from.levels), from) && !find_table(from))
+    fail_missing(*this, "table", from);
   require_namespace(*this, to.levels);
   make_if_default(backend, to.levels);
   backend.rename_table(from, to);
@@ -317,6 +319,13 @@ void Catalog::rename_view(const Identifier& from, const Identifier& to) {
 
 void Catalog::drop_view(const Identifier& name) {
   state_->outside_transaction("drop a view").drop_view(name);
+}
+
+CatalogRefs& Catalog::refs() const {
+  CatalogBackend& backend = state_->outside_transaction("use the catalog's branches and tags");
+  if (auto* refs = dynamic_cast<CatalogRefs*>(&backend)) return *refs;
+  throw Error(ErrorKind::Unsupported, "only a Nessie catalog has branches and tags of its own",
+              {.hint = "For those of one table, use ALTER TABLE ... CREATE BRANCH."});
 }
 
 Transaction Catalog::transaction(Isolation isolation) const {

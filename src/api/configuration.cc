@@ -7,7 +7,8 @@
 #include <cctype>
 
 #include "base/error.h"
-#include "catalog/rest/properties.h"
+#include "catalog/hadoop/hadoop_catalog.h"
+#include "catalog/sql/sqlite.h"
 #include "io/local_file_io.h"
 #include "io/location.h"
 
@@ -125,6 +126,13 @@ bool use_configured(std::string name, const Environment& environment, BackendOpt
   return true;
 }
 
+// To a REST server, `warehouse` names one of its catalogs. Other shared catalogs must not be given
+// a folder that only this machine has, unasked.
+bool defaults_to_local_warehouse(const Properties& properties) {
+  if (!properties.contains("uri")) return !properties.contains("type");
+  return is_sqlite_uri(properties.at("uri"));
+}
+
 std::string catalog_in(const std::string& folder) {
   const std::optional<std::string> path = local_path(absolute_location(folder));
   if (!path) {
@@ -176,10 +184,10 @@ BackendOptions resolve_catalog(std::string_view target, const std::string& wareh
   if (!usual_warehouse.empty()) resolved["warehouse"] = usual_warehouse;
   for (const auto& [key, value] : properties) resolved[key] = value;
   if (!warehouse.empty()) resolved["warehouse"] = warehouse;
-  // To a REST server, `warehouse` names one of its catalogs, and no folder of ours.
-  if (!is_rest_catalog(resolved)) {
+  if (defaults_to_local_warehouse(resolved)) {
     resolved.try_emplace("warehouse", join_location(environment.folder, "warehouse"));
   }
+  if (is_hadoop_catalog(resolved)) resolved["warehouse"] = hadoop_warehouse(resolved);
   if (!resolved.contains("uri") && !resolved.contains("type")) {
     resolved["uri"] = catalog_in(resolved["warehouse"]);
   }

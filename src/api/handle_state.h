@@ -68,6 +68,8 @@ struct Catalog::State {
   Runtime runtime;
   bool is_transaction = false;
 
+  static State& of(const Catalog& catalog) { return *catalog.state_; }
+
   // Null outside a transaction. Throws once it has ended.
   std::shared_ptr<OpenTransaction> open_transaction();
   // Ends the transaction, and hands over what it staged.

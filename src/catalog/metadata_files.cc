@@ -60,9 +60,8 @@ ViewMetadataPtr read_view_metadata(FileIO& io, const std::string& location) {
   });
 }
 
-void write_metadata_file(FileIO& io, const std::string& location, std::string_view json) {
-  if (location.ends_with(kGzipSuffix)) return io.write(location, compress(Codec::Gzip, json));
-  io.write(location, json);
+std::string encode_metadata_file(std::string_view location, std::string json) {
+  return location.ends_with(kGzipSuffix) ? compress(Codec::Gzip, json) : std::move(json);
 }
 
 }  // namespace bergy

@@ -27,7 +27,10 @@ std::string metadata_folder(const std::string& location, const Properties& prope
 TableMetadataPtr read_table_metadata(FileIO& io, const std::string& location);
 ViewMetadataPtr read_view_metadata(FileIO& io, const std::string& location);
 
+// The highest "vN" metadata file in `folder`, by way of `version-hint.text` if there is one.
+std::optional<std::string> find_numbered_metadata(FileIO& io, const std::string& folder);
+
 // Compresses `json` if the name says so.
-void write_metadata_file(FileIO& io, const std::string& location, std::string_view json);
+std::string encode_metadata_file(std::string_view location, std::string json);
 
 }  // namespace bergy

@@ -6,6 +6,7 @@
 
 #include "base/uuid.h"
 #include "catalog/metadata_files.h"
+#include "format/json_reader.h"
 #include "format/metadata_json.h"
 #include "io/location.h"
 #include "io/storage_access.h"
@@ -63,6 +64,66 @@ Error name_taken(EntryKind by, const Identifier& name) {
           format_text("the {} '{}' already exists", to_string(by), to_string(name))};
 }
 
+Error no_such_namespace_in_catalog(const Namespace& name) {
+  return {ErrorKind::NotFound, format_text("there is no namespace '{}'", to_dotted_name(name))};
+}
+
+Error namespace_taken(const Namespace& name) {
+  return {ErrorKind::AlreadyExists,
+          format_text("the namespace '{}' already exists", to_dotted_name(name))};
+}
+
+Error lost_swap(const Identifier& name) {
+  return {ErrorKind::Conflict, format_text("another commit changed '{}' first", to_string(name))};
+}
+
+Error unknown_outcome(const Identifier& name, std::string_view cause) {
+  return {ErrorKind::CommitUnknown,
+          format_text("the commit may or may not have happened: {}", cause),
+          {.table = to_string(name),
+           .hint = "No file was deleted. Look at the history before you try again."}};
+}
+
+void check_name(std::string_view name) {
+  if (name.empty()) fail(ErrorKind::InvalidArgument, "a name cannot be empty");
+  if (name.contains('\0') || !is_utf8(name)) {
+    fail(ErrorKind::InvalidArgument, "'{}' is not UTF-8 text without NUL", percent_encode(name));
+  }
+}
+
+void check_properties(const Properties& properties) {
+  for (const auto& [key, value] : properties) {
+    check_name(key);
+    if (!is_utf8(value)) fail(ErrorKind::InvalidArgument, "the value of '{}' is not UTF-8", key);
+  }
+}
+
+Properties changed(Properties properties, const Properties& set,
+                   const std::vector<std::string>& remove) {
+  check_properties(set);
+  for (const std::string& key : remove) {
+    if (set.contains(key)) {
+      fail(ErrorKind::InvalidArgument, "the property '{}' cannot be both set and removed", key);
+    }
+    properties.erase(key);
+  }
+  for (const auto& [key, value] : set) properties[key] = value;
+  return properties;
+}
+
+std::string unique_location(std::string folder, const std::string& warehouse,
+                            const Identifier& name, const std::string& uuid) {
+  if (folder.empty()) {
+    if (warehouse.empty()) {
+      throw Error(ErrorKind::Usage, "the catalog has no 'warehouse' to put it in",
+                  {.hint = "Give --warehouse, or a LOCATION for it or for its namespace."});
+    }
+    folder = absolute_location(warehouse);
+    for (const std::string& level : name.levels) folder = join_location(folder, folder_name(level));
+  }
+  return join_location(absolute_location(folder), folder_name(name.name) + "-" + folder_name(uuid));
+}
+
 std::string folder_name(std::string_view name) {
   constexpr size_t kLongest = 128;
   std::string safe(name.empty() ? "_" : name.substr(0, kLongest));
@@ -108,8 +169,21 @@ std::optional<LoadedTable> PointerCatalog::load_table(const Identifier& table) {
 TableMetadataPtr PointerCatalog::table_metadata(const std::string& location) {
   if (TableMetadataPtr cached = cache_.find(location)) return cached;
   TableMetadataPtr metadata = read_table_metadata(*io_, location);
+  if (const Properties fixed = fixed_properties(); !fixed.empty()) {
+    auto adjusted = std::make_shared<TableMetadata>(*metadata);
+    adjusted->properties = changed(std::move(adjusted->properties), fixed, {});
+    metadata = std::move(adjusted);
+  }
   cache_.insert(location, metadata);
   return metadata;
+}
+
+TableMetadataPtr PointerCatalog::table_in(const PointerSwap& swap) {
+  return swap.table ? swap.table : table_metadata(swap.to);
+}
+
+std::map<Identifier, std::string> PointerCatalog::table_pointers() {
+  fail(ErrorKind::Unsupported, "this catalog cannot give its tables as of one instant");
 }
 
 PinnedTables PointerCatalog::pin_tables() {
@@ -121,6 +195,7 @@ PinnedTables PointerCatalog::pin_tables() {
   }
   pinned.load =
       [this, pointers = std::move(pointers)](const Identifier& name) -> std::optional<LoadedTable> {
+    if (!is_pinned(name)) return load_table(name);
     const auto pointer = pointers.find(name);
     if (pointer == pointers.end()) return std::nullopt;
     return load_table_version(name, pointer->second);
@@ -144,8 +219,8 @@ LoadedTable PointerCatalog::register_table(const Identifier& table,
                                            const std::string& metadata_location) {
   check_creatable(table, EntryKind::Table);
   const std::string location = absolute_location(metadata_location);
-  LoadedTable loaded{read_table_metadata(*io_, location), location, io_};
-  const PointerSwap swap{.name = table, .to = location};
+  LoadedTable loaded{table_metadata(location), location, io_};
+  const PointerSwap swap{.name = table, .to = location, .table = loaded.metadata};
   swap_or_find_out({&swap, 1});
   return loaded;
 }
@@ -167,6 +242,7 @@ std::vector<LoadedTable> PointerCatalog::commit(std::span<const TableCommit> com
 }
 
 std::vector<LoadedTable> PointerCatalog::replace_tables(std::vector<TableChange> changes) {
+  check_is_able(changes);
   std::set<Identifier> names;
   std::vector<StagedTable> staged;
   std::vector<PointerSwap> swaps;
@@ -184,6 +260,20 @@ std::vector<LoadedTable> PointerCatalog::replace_tables(std::vector<TableChange>
   publish(std::move(swaps), [&](size_t i) { return to_json(*staged[i].metadata); });
   for (const StagedTable& table : staged) tidy_up(table);
   return results;
+}
+
+void PointerCatalog::check_is_able(std::span<const TableChange> changes) {
+  if (changes.size() <= 1) return;
+  const auto is_read = [](const TableChange& change) { return !change.next; };
+  if (!abilities().checks_reads && std::ranges::any_of(changes, is_read)) {
+    throw Error(ErrorKind::Unsupported,
+                "this catalog cannot give serializable isolation over a table that was only read",
+                {.hint = "Nothing was committed. Use snapshot isolation."});
+  }
+  if (!abilities().changes_several_tables) {
+    throw Error(ErrorKind::Unsupported, "this catalog cannot change several tables atomically",
+                {.hint = "Nothing was committed. Change one table in each transaction."});
+  }
 }
 
 ViewMetadataPtr PointerCatalog::load_view(const Identifier& view) {
@@ -215,10 +305,11 @@ ViewMetadataPtr PointerCatalog::define_view(const Identifier& view,
 
 LoadedView PointerCatalog::replace_view(const Identifier& view,
                                         const std::string& previous_location, ViewMetadata next) {
-  const PointerSwap swap{.name = view,
-                         .kind = EntryKind::View,
-                         .from = previous_location,
-                         .to = next_location(previous_location, next.location, next.properties)};
+  const PointerSwap swap{
+      .name = view,
+      .kind = EntryKind::View,
+      .from = previous_location,
+      .to = next_location(view, previous_location, next.location, next.properties)};
   LoadedView replaced{std::make_shared<const ViewMetadata>(std::move(next)), swap.to};
   publish({swap}, [&](size_t) { return to_json(*replaced.metadata); });
   return replaced;
@@ -232,10 +323,6 @@ ViewMetadataPtr PointerCatalog::register_view(const Identifier& view,
   ViewMetadataPtr metadata = read_view_metadata(*io_, swap.to);
   swap_or_find_out({&swap, 1});
   return metadata;
-}
-
-std::string PointerCatalog::metadata_file_stem(int64_t version) {
-  return format_text("{:05}-{}", version, random_uuid(*runtime_.random));
 }
 
 std::string PointerCatalog::follow(const Identifier& name, EntryKind kind,
@@ -281,30 +368,37 @@ PointerCatalog::StagedTable PointerCatalog::stage(TableChange change) {
   if (!change.next) return staged;
 
   TableMetadata& next = *change.next;
+  for (const auto& [key, value] : fixed_properties()) {
+    if (equals_ignoring_case(next.properties.try_emplace(key, value).first->second, value))
+      continue;
+    fail(ErrorKind::InvalidArgument, "in this catalog a table's '{}' must be {}", key, value);
+  }
   if (base.metadata) staged.obsolete_files = log_previous_file(next, base);
   // Version 1 may have none, and every later version needs one.
   if (next.uuid.empty()) next.uuid = random_uuid(*runtime_.random);
-  staged.swap.to = next_location(base.metadata_location, next.location, next.properties);
-  staged.metadata = std::make_shared<const TableMetadata>(std::move(next));
+  staged.swap.to =
+      next_location(change.name, base.metadata_location, next.location, next.properties);
+  staged.swap.table = staged.metadata = std::make_shared<const TableMetadata>(std::move(next));
   return staged;
 }
 
-std::string PointerCatalog::next_location(const std::string& previous, const std::string& location,
+std::string PointerCatalog::next_location(const Identifier& /*name*/, const std::string& previous,
+                                          const std::string& location,
                                           const Properties& properties) {
-  const std::string stem = metadata_file_stem(metadata_version(previous).value_or(-1) + 1);
+  const std::string stem = format_text("{:05}-{}", metadata_version(previous).value_or(-1) + 1,
+                                       random_uuid(*runtime_.random));
   return join_location(metadata_folder(location, properties),
                        stem + std::string(metadata_suffix(properties)));
 }
 
-// Writes the file of each swap that moves its pointer, then swaps. The files are removed only when
-// it is certain that nothing points at them.
+// The files are removed only when it is certain that nothing points at them.
 void PointerCatalog::publish(std::vector<PointerSwap> swaps,
                              const std::function<std::string(size_t)>& json_of) {
   std::vector<std::string> written;
   try {
     for (size_t i = 0; i < swaps.size(); ++i) {
       if (swaps[i].to == swaps[i].from) continue;
-      write_metadata_file(*io_, swaps[i].to, json_of(i));
+      io_->write(swaps[i].to, encode_metadata_file(swaps[i].to, json_of(i)));
       written.push_back(swaps[i].to);
     }
     runtime_.cancellation->check();
@@ -329,10 +423,7 @@ void PointerCatalog::swap_or_find_out(std::span<const PointerSwap> swaps) {
   // Seeing the swap proves that it happened. Not seeing it proves nothing: it may be under way.
   if (std::ranges::any_of(swaps, [&](const PointerSwap& swap) { return has_happened(swap); }))
     return;
-  throw Error(ErrorKind::CommitUnknown,
-              format_text("the commit may or may not have happened: {}", cause),
-              {.table = to_string(swaps.front().name),
-               .hint = "No file was deleted. Look at the history before you try again."});
+  throw unknown_outcome(swaps.front().name, cause);
 }
 
 bool PointerCatalog::has_happened(const PointerSwap& swap) noexcept {

@@ -20,9 +20,27 @@ std::string_view to_string(EntryKind kind);
 
 Error no_such_entry(EntryKind kind, const Identifier& name);
 Error name_taken(EntryKind by, const Identifier& name);
+Error no_such_namespace_in_catalog(const Namespace& name);
+Error namespace_taken(const Namespace& name);
+Error lost_swap(const Identifier& name);
+Error unknown_outcome(const Identifier& name, std::string_view cause);
+
+// Refuses text that other programs could not read back, which would break their every listing.
+void check_name(std::string_view name);
+void check_properties(const Properties& properties);
+// `properties` with the changes. Refuses a key that is both set and removed.
+Properties changed(Properties properties, const Properties& set,
+                   const std::vector<std::string>& remove);
+
+// For a catalog that swaps each pointer by itself.
+inline constexpr CatalogAbilities kOneTableAtATime{
+    .pins_tables = false, .changes_several_tables = false, .checks_reads = false};
 
 // A name as one level of a location: nothing in it means anything to a file system or a URI.
 std::string folder_name(std::string_view name);
+// Where a new table or view goes: in its namespace's `folder`, or without one under `warehouse`.
+std::string unique_location(std::string folder, const std::string& warehouse,
+                            const Identifier& name, const std::string& uuid);
 
 struct Pointer {
   EntryKind kind = EntryKind::Table;
@@ -36,6 +54,8 @@ struct PointerSwap {
   // is only checked.
   std::string from;
   std::string to;
+  // What `to` holds, where that is a table's and at hand; see `table_in`.
+  TableMetadataPtr table;
 };
 
 bool requires_absence(const TableCommit& commit);
@@ -90,8 +110,16 @@ class PointerCatalog : public CatalogBackend {
  protected:
   explicit PointerCatalog(const BackendOptions& options);
 
-  // The metadata location of every table, as of one instant.
-  virtual std::map<Identifier, std::string> table_pointers() = 0;
+  const Runtime& runtime() const { return runtime_; }
+  TableMetadataPtr table_metadata(const std::string& location);
+  TableMetadataPtr table_in(const PointerSwap& swap);
+
+  // The metadata location of every table, as of one instant. Only where it `pins_tables`.
+  virtual std::map<Identifier, std::string> table_pointers();
+  // Whether `table_pointers` would have such a name.
+  virtual bool is_pinned(const Identifier& /*name*/) { return true; }
+  // Properties that every table has here, whatever its metadata says.
+  virtual Properties fixed_properties() const { return {}; }
 
   // Throws what `swap_pointers` would for a new entry, before any file is written.
   virtual void check_creatable(const Identifier& name, EntryKind kind) = 0;
@@ -101,8 +129,13 @@ class PointerCatalog : public CatalogBackend {
   // happened. Any other `Error` promises that nothing changed.
   virtual void swap_pointers(std::span<const PointerSwap> swaps) = 0;
 
-  // The name of the file for `version`, without its suffix. By default "00007-UUID".
-  virtual std::string metadata_file_stem(int64_t version);
+  // The file that follows `previous`, for a table or view with that location and those properties.
+  // By default "00007-UUID.metadata.json" in its metadata folder.
+  virtual std::string next_location(const Identifier& name, const std::string& previous,
+                                    const std::string& location, const Properties& properties);
+  // Writes the file of each swap that moves its pointer, then swaps.
+  virtual void publish(std::vector<PointerSwap> swaps,
+                       const std::function<std::string(size_t)>& json_of);
 
  private:
   struct StagedTable;
@@ -110,12 +143,9 @@ class PointerCatalog : public CatalogBackend {
   // Gives `read` the file that `name` points at, and returns its location; empty for no such entry.
   std::string follow(const Identifier& name, EntryKind kind,
                      const std::function<void(const std::string&)>& read);
-  TableMetadataPtr table_metadata(const std::string& location);
+  void check_is_able(std::span<const TableChange> changes);
   TableChange change_for(const TableCommit& commit);
   StagedTable stage(TableChange change);
-  std::string next_location(const std::string& previous, const std::string& location,
-                            const Properties& properties);
-  void publish(std::vector<PointerSwap> swaps, const std::function<std::string(size_t)>& json_of);
   void swap_or_find_out(std::span<const PointerSwap> swaps);
   bool has_happened(const PointerSwap& swap) noexcept;
   void tidy_up(const StagedTable& table) noexcept;

@@ -30,10 +30,28 @@ std::optional<std::string> find_by_stem(FileIO& io, const std::string& folder,
   return std::nullopt;
 }
 
+// Empty if there is none. A writer deletes it before it writes the next.
+std::string read_hint(FileIO& io, const std::string& folder) {
+  try {
+    return std::string(trim(io.read(join_location(folder, "version-hint.text"))));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::NotFound && error.kind() != ErrorKind::Corrupt) throw;
+    return "";
+  }
+}
+
+// The last of the versions that follow `first` without a gap, or nothing if that is not there.
+std::optional<std::string> find_last_from(FileIO& io, const std::string& folder, int64_t first) {
+  std::optional<std::string> newest;
+  for (int64_t version = first;; ++version) {
+    std::optional<std::string> next = find_by_stem(io, folder, format_text("v{}", version));
+    if (!next) return newest;
+    newest = std::move(next);
+  }
+}
+
 std::optional<std::string> find_hinted(FileIO& io, const std::string& folder) {
-  const std::string hint_file = join_location(folder, "version-hint.text");
-  if (!io.exists(hint_file)) return std::nullopt;
-  const std::string hint(trim(io.read(hint_file)));
+  const std::string hint = read_hint(io, folder);
   if (hint.empty() || hint.contains('/') || hint.contains('\0')) return std::nullopt;
   if (is_metadata_file(hint) && io.exists(join_location(folder, hint))) {
     return join_location(folder, hint);
@@ -44,12 +62,7 @@ std::optional<std::string> find_hinted(FileIO& io, const std::string& folder) {
     });
   }
   // The hint is written after the commit, so it may lag.
-  std::optional<std::string> newest;
-  for (int64_t version = metadata_version(hint).value_or(0);; ++version) {
-    std::optional<std::string> next = find_by_stem(io, folder, format_text("v{}", version));
-    if (!next) return newest;
-    newest = std::move(next);
-  }
+  return find_last_from(io, folder, metadata_version(hint).value_or(0));
 }
 
 // The files with the highest version, and those whose names have none.
@@ -98,6 +111,21 @@ std::string actual_location(const LoadedTable& table) {
 }
 
 }  // namespace
+
+std::optional<std::string> find_numbered_metadata(FileIO& io, const std::string& folder) {
+  const std::optional<int64_t> hinted = parse_integer(read_hint(io, folder));
+  if (hinted > 0 && hinted < INT32_MAX) {
+    if (auto newest = find_last_from(io, folder, *hinted)) return newest;
+  }
+  std::optional<int64_t> highest;
+  io.list(folder, [&](const FileInfo& file) {
+    if (is_metadata_file(file.location) && file.location.starts_with(folder + "/v") &&
+        parent_of(file.location) == folder) {
+      highest = std::max(highest, metadata_version(file.location));
+    }
+  });
+  return highest ? find_last_from(io, folder, *highest) : std::nullopt;
+}
 
 LoadedTable load_table_at(const std::shared_ptr<FileIO>& io, const std::string& location,
                           bool moved) {

@@ -141,6 +141,7 @@ class Parser {
     add_catalog_commands();
     add_maintain();
     add_check();
+    add_migrate();
     add_serve();
     add_admin();
   }
@@ -333,6 +334,21 @@ class Parser {
               history_.table);
   }
 
+  void add_migrate() {
+    CLI::App& app =
+        add_command("migrate", "Register one catalog's tables in another",
+                    "--from CATALOG --to CATALOG [NAMESPACE] [OPTIONS]",
+                    "  bergy migrate --from thrift://metastore:9083 --to lake --dry-run\n"
+                    "  bergy migrate --from ./warehouse --to postgresql://db/iceberg sales",
+                    migrate_);
+    add_option(app, "NAMESPACE", "", "Only what lies under this one", store_in(migrate_.within));
+    add_option(app, "--from", "CATALOG", "It is left as it is", store_in(migrate_.from))
+        ->required();
+    add_option(app, "--to", "CATALOG", "No name in it is replaced", store_in(migrate_.to))
+        ->required();
+    app.add_flag("--dry-run", migrate_.dry_run, "Say what would be done, and change nothing");
+  }
+
   void add_serve() {
     CLI::App& app =
         add_command("serve", "Serve the catalog by Iceberg's REST protocol", "[OPTIONS]",
@@ -405,6 +421,7 @@ class Parser {
   HistoryCommand history_;
   ServeCommand serve_;
   AdminCommand admin_;
+  MigrateCommand migrate_;
   std::optional<Command> chosen_;
 };
 

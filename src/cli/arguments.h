@@ -90,6 +90,13 @@ struct HistoryCommand {
 
 using ServeCommand = server::ServerOptions;
 
+struct MigrateCommand {
+  std::string from;
+  std::string to;
+  std::string within;  // Empty for the whole catalog.
+  bool dry_run = false;
+};
+
 struct AdminCommand {
   std::string action;
   std::vector<std::string> arguments;
@@ -97,9 +104,9 @@ struct AdminCommand {
   std::string state_uri;
 };
 
-using Command =
-    std::variant<SqlCommand, ScanCommand, PlanCommand, ChangesCommand, ListCommand, DescribeCommand,
-                 HistoryCommand, MaintainCommand, CheckCommand, ServeCommand, AdminCommand>;
+using Command = std::variant<SqlCommand, ScanCommand, PlanCommand, ChangesCommand, ListCommand,
+                             DescribeCommand, HistoryCommand, MaintainCommand, CheckCommand,
+                             ServeCommand, AdminCommand, MigrateCommand>;
 
 struct Invocation {
   GlobalOptions options;

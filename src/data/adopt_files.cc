@@ -21,7 +21,9 @@ bool is_hidden(std::string_view relative_path) {
   });
 }
 
-std::vector<FileInfo> list_files(FileIO& io, const std::string& location) {
+enum class IfAbsent : uint8_t { Fail, Empty };
+
+std::vector<FileInfo> list_files(FileIO& io, const std::string& location, IfAbsent if_absent) {
   std::vector<FileInfo> files;
   bool is_folder = false;
   io.list(location, [&](const FileInfo& file) {
@@ -29,7 +31,7 @@ std::vector<FileInfo> list_files(FileIO& io, const std::string& location) {
     const bool is_empty = file.size_bytes == 0;  // Hive leaves these for empty buckets.
     if (!is_empty && !is_hidden(file.location.substr(location.size()))) files.push_back(file);
   });
-  if (!is_folder) {
+  if (!is_folder && if_absent == IfAbsent::Fail) {
     if (!io.exists(location)) fail(ErrorKind::NotFound, "there are no files at {}", location);
     files.push_back({.location = location, .size_bytes = io.open(location, {})->size()});
   }
@@ -221,26 +223,24 @@ class Matcher {
   std::vector<ColumnMetrics> metrics_;
 };
 
-}  // namespace
+using PartitionOf = std::function<std::optional<Partition>(const std::string& location)>;
 
-std::vector<DataFile> describe_files(const TableContext& table, const std::string& location,
-                                     FileFormat format, const Properties& partition_filter) {
+std::vector<DataFile> describe(const TableContext& table, const std::vector<FileInfo>& found,
+                               FileFormat format, const PartitionOf& partition_of) {
   const TableMetadata& metadata = *table.metadata;
-  const HivePartitions partitions(metadata, partition_filter);
   const std::string mapping = text_property(metadata.properties, kNameMappingProperty);
   const Expectations expected{.table = metadata,
                               .mapping = mapping.empty() ? make_name_mapping(metadata.schema())
                                                          : parse_name_mapping(mapping),
                               .metrics_modes = metrics_modes(metadata)};
 
-  const std::vector<FileInfo> found = list_files(*table.io, absolute_location(location));
   std::vector<DataFile> files(found.size());
   Lookahead lookahead(
       found.size(), [&](size_t i) { table.io->prefetch(found[i].location, found[i].size_bytes); });
   parallel_for(table.runtime, found.size(), [&](size_t i) {
     lookahead.reach(i);
     with_context({.file = found[i].location}, [&] {
-      std::optional<Partition> partition = partitions.partition_of(found[i].location);
+      std::optional<Partition> partition = partition_of(found[i].location);
       if (!partition) return;
       DataFile& file = files[i];
       file = {.path = found[i].location,
@@ -258,6 +258,22 @@ std::vector<DataFile> describe_files(const TableContext& table, const std::strin
   });
   std::erase_if(files, [](const DataFile& file) { return file.record_count == 0; });
   return files;
+}
+
+}  // namespace
+
+std::vector<DataFile> describe_files(const TableContext& table, const std::string& location,
+                                     FileFormat format, const Properties& partition_filter) {
+  const HivePartitions partitions(*table.metadata, partition_filter);
+  return describe(table, list_files(*table.io, absolute_location(location), IfAbsent::Fail), format,
+                  [&](const std::string& file) { return partitions.partition_of(file); });
+}
+
+std::vector<DataFile> describe_partition(const TableContext& table, const std::string& folder,
+                                         FileFormat format, const Properties& values) {
+  const Partition partition = HivePartitions(*table.metadata, values).filtered_partition();
+  return describe(table, list_files(*table.io, folder, IfAbsent::Empty), format,
+                  [&](const std::string&) { return partition; });
 }
 
 }  // namespace bergy

@@ -20,4 +20,8 @@ namespace bergy {
 std::vector<DataFile> describe_files(const TableContext& table, const std::string& location,
                                      FileFormat format, const Properties& partition_filter);
 
+// The same for one folder, which may be empty or missing. `values` give its partition, by column.
+std::vector<DataFile> describe_partition(const TableContext& table, const std::string& folder,
+                                         FileFormat format, const Properties& values);
+
 }  // namespace bergy

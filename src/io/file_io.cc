@@ -82,14 +82,13 @@ class SchemeRouter final : public FileIO {
  private:
   FileIO* find_store(std::string_view scheme) {
     if (scheme.empty() || scheme == "file") return local_.get();
-    const auto* known = std::ranges::find(kRemoteSchemes, scheme, &RemoteScheme::scheme);
-    if (known == kRemoteSchemes.end()) return nullptr;
+    const StoreFactory wanted = store_factory_for(scheme);
+    if (wanted == nullptr) return nullptr;
     const std::scoped_lock lock(mutex_);
     for (const auto& [make_store, store] : remote_) {
-      if (make_store == known->make_store) return store.get();
+      if (make_store == wanted) return store.get();
     }
-    return remote_.emplace_back(known->make_store, make_remote_file_io(access_, known->make_store))
-        .second.get();
+    return remote_.emplace_back(wanted, make_remote_file_io(access_, wanted)).second.get();
   }
 
   FileIO& store_of(const std::string& location) {
@@ -108,6 +107,11 @@ class SchemeRouter final : public FileIO {
 };
 
 }  // namespace
+
+StoreFactory store_factory_for(std::string_view scheme) {
+  const auto* known = std::ranges::find(kRemoteSchemes, scheme, &RemoteScheme::scheme);
+  return known == kRemoteSchemes.end() ? nullptr : known->make_store;
+}
 
 std::string FileIO::read(const std::string& location, std::optional<int64_t> expected_size) {
   const std::unique_ptr<InputFile> file = open(location, expected_size);

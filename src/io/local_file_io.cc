@@ -56,14 +56,6 @@ class Descriptor {
   int number_;
 };
 
-void sync_folder(const std::string& path) {
-  const Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  // EINVAL: this file system has no such operation.
-  if (folder.get() < 0 || (::fsync(folder.get()) != 0 && errno != EINVAL)) {
-    throw system_error("sync the folder", path, errno);
-  }
-}
-
 class LocalInputFile final : public InputFile {
  public:
   // O_NONBLOCK keeps a named pipe from hanging the call, and means nothing to a file.
@@ -252,6 +244,14 @@ class LocalFileIO final : public FileIO {
 };
 
 }  // namespace
+
+void sync_folder(const std::string& path) {
+  const Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  // EINVAL: this file system has no such operation.
+  if (folder.get() < 0 || (::fsync(folder.get()) != 0 && errno != EINVAL)) {
+    throw system_error("sync the folder", path, errno);
+  }
+}
 
 void make_folders(const std::string& path) {
   if (::access(path.c_str(), F_OK) == 0) return;

@@ -5,6 +5,7 @@
 #include <exception>
 
 #include "base/error.h"
+#include "catalog/sql/open_database.h"
 #include "catalog/sql/sqlite.h"
 #include "io/location.h"
 #include "net/crypto.h"
@@ -17,7 +18,9 @@ using Access = Database::Access;
 constexpr std::string_view kFileName = "server.db";
 
 std::string default_uri(const Properties& catalog) {
-  if (const std::string uri = text_property(catalog, "uri"); is_sqlite_uri(uri)) {
+  std::string uri = text_property(catalog, "uri");
+  if (is_database_server_uri(uri)) return uri;
+  if (is_sqlite_uri(uri)) {
     const std::string path = sqlite_path(uri);
     if (!path.contains('/')) return "sqlite:" + path;
     return format_text("sqlite:{}{}", path.substr(0, path.rfind('/') + 1), kFileName);
@@ -48,7 +51,15 @@ std::unique_ptr<Database> open_own_sqlite(const std::string& uri, const BackendO
 }
 
 std::unique_ptr<Database> open_state(const std::string& uri, const BackendOptions& catalog) {
-  if (!is_sqlite_uri(uri)) fail(ErrorKind::Usage, "--state must be a sqlite: URI");
+  if (is_database_server_uri(uri)) {
+    // The catalog's password is for the catalog's database alone.
+    const bool is_shared = uri == text_property(catalog.properties, "uri");
+    return open_database(uri, is_shared ? catalog.properties : Properties(), catalog.runtime,
+                         "bergy_versions");
+  }
+  if (!is_sqlite_uri(uri)) {
+    fail(ErrorKind::Usage, "--state must be a sqlite:, postgresql: or mysql: URI");
+  }
   return open_own_sqlite(uri, catalog);
 }
 
@@ -63,7 +74,8 @@ struct State::Write {
 State::State(const std::string& uri, const BackendOptions& catalog) {
   const std::string chosen = uri.empty() ? default_uri(catalog.properties) : uri;
   writer_.database = open_state(chosen, catalog);
-  if (sqlite_path(chosen) != ":memory:") reader_.database = open_state(chosen, catalog);
+  if (!is_sqlite_uri(chosen) || sqlite_path(chosen) != ":memory:")
+    reader_.database = open_state(chosen, catalog);
   migrate("secrets", {"CREATE TABLE bergy_secrets (name VARCHAR(64) NOT NULL PRIMARY KEY, "
                       "secret VARCHAR(64) NOT NULL)"});
 }

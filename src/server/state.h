@@ -20,8 +20,8 @@ class State {
  public:
   using Work = std::function<void(Database&)>;
 
-  // At `uri`; or if that is empty, in `server.db` beside a SQLite catalog or in a local warehouse.
-  // Creates it if need be.
+  // At `uri`; or if that is empty, in the catalog's database server, else in `server.db` beside a
+  // SQLite catalog or in a local warehouse. Creates it if need be.
   State(const std::string& uri, const BackendOptions& catalog);
 
   // Runs those of a part's `steps`, each one statement, that this database has not had. Steps are

@@ -27,7 +27,7 @@ const Procedure& find_procedure(const Name& name, const std::string& catalog) {
             ErrorKind::NotFound);
   }
   std::vector<std::string> known;
-  for (const auto* family : {&procedures(), &maintenance_procedures()}) {
+  for (const auto* family : {&procedures(), &maintenance_procedures(), &catalog_procedures()}) {
     const auto found = std::ranges::find(*family, to_lower(parts.back()), &Procedure::name);
     if (found != family->end()) return *found;
     known.append_range(names_of(*family));

@@ -62,5 +62,6 @@ struct Procedure {
 // Between them, everything that `CALL system.NAME(...)` can run.
 const std::vector<Procedure>& procedures();
 const std::vector<Procedure>& maintenance_procedures();
+const std::vector<Procedure>& catalog_procedures();
 
 }  // namespace bergy::sql

@@ -65,14 +65,14 @@ void refuse_known_files(const TableContext& table, const std::vector<DataFile>& 
   });
 }
 
+}  // namespace
+
 TableUpdates ensure_name_mapping(Attempt& attempt) {
   const TableMetadata& table = *attempt.table.metadata;
   if (table.properties.contains(kNameMappingProperty)) return {};
   return {update::SetProperties{
       {{std::string(kNameMappingProperty), to_json(make_name_mapping(table.schema()))}}}};
 }
-
-}  // namespace
 
 WriteResult change_files(PendingTable& table, FileChange files, const WriteOptions& options) {
   validate(files);

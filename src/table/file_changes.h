@@ -12,4 +12,7 @@ WriteResult rewrite_files(PendingTable& table, std::vector<DataFile> removed,
 
 WriteResult add_files(PendingTable& table, const AddFilesOptions& options);
 
+// The action that gives a table a name mapping unless it has one.
+TableUpdates ensure_name_mapping(Attempt& attempt);
+
 }  // namespace bergy

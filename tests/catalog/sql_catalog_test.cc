@@ -60,8 +60,9 @@ class SqliteCatalog : public CatalogFixture {
   }
 
   void commit_through(const std::function<void(Database&)>& on_commit) {
-    catalog = std::make_shared<SqlCatalog>(
-        options, std::make_unique<UnreliableDatabase>(database(), on_commit));
+    catalog = std::make_shared<SqlCatalog>(options, 1, [=, this] {
+      return std::make_unique<UnreliableDatabase>(database(), on_commit);
+    });
   }
 };
 

@@ -311,6 +311,14 @@ ViewMetadataPtr RestCatalog::load_view(const Identifier& view) {
   return response ? read_view_reply(call, *response) : nullptr;
 }
 
+std::string RestCatalog::view_location(const Identifier& view) {
+  if (view.levels.empty() || !channel_->offers(endpoint::kLoadView)) return "";
+  const std::optional<HttpResponse> response = channel_->find({endpoint::kLoadView, view});
+  if (!response) return "";
+  return read_json(response->body,
+                   [](const Json& json) { return json["metadata-location"].text(); });
+}
+
 ViewMetadataPtr RestCatalog::define_view(const Identifier& view, const ViewDefinition& definition,
                                          bool replace) {
   const ViewMetadataPtr base = replace ? load_view(view) : nullptr;

@@ -45,6 +45,8 @@ class RestCatalog final : public CatalogBackend {
 
   std::vector<Identifier> list_views(const Namespace& name) override;
   ViewMetadataPtr load_view(const Identifier& view) override;
+  // Its metadata file, or empty if there is no such view.
+  std::string view_location(const Identifier& view);
   ViewMetadataPtr define_view(const Identifier& view, const ViewDefinition& definition,
                               bool replace) override;
   ViewMetadataPtr register_view(const Identifier& view,

@@ -29,9 +29,10 @@ EntryKind kind_of(std::string_view type) {
 
 }  // namespace
 
-JdbcLayout::JdbcLayout(Database* database, std::string_view catalog)
+JdbcLayout::JdbcLayout(Database* database, std::string_view catalog, bool is_complete)
     : database_(database), catalog_(catalog) {
-  if (database == nullptr) return;
+  has_entries_ = has_types_ = has_properties_ = is_complete;
+  if (database == nullptr || is_complete) return;
   const std::vector<std::string> columns = database->columns_of("iceberg_tables");
   has_entries_ = !columns.empty();
   has_types_ = std::ranges::contains(columns, "iceberg_type");
@@ -91,6 +92,13 @@ Properties JdbcLayout::properties(const Namespace& name) const {
   return properties;
 }
 
+bool JdbcLayout::has_properties(const Namespace& name) const {
+  const std::vector<Database::Row> rows = database_->execute(
+      "SELECT namespace FROM iceberg_namespace_properties WHERE catalog_name = ? AND namespace = ?",
+      {catalog_, stored(name)});
+  return !rows.empty();
+}
+
 void JdbcLayout::set_properties(const Namespace& name, const Properties& properties) {
   if (properties.contains(kExists)) {
     fail(ErrorKind::InvalidArgument, "the namespace property '{}' is reserved", kExists);
@@ -115,8 +123,8 @@ void JdbcLayout::erase_namespace(const Namespace& name) {
 std::optional<Pointer> JdbcLayout::find(const Identifier& name) const {
   if (!has_entries_) return std::nullopt;
   const std::vector<Database::Row> rows =
-      database_->execute(format_text("SELECT {}, metadata_location FROM iceberg_tables WHERE {}",
-                                     type_column(), kOneEntry),
+      database_->execute(format_text("SELECT {}, metadata_location FROM iceberg_tables WHERE {}{}",
+                                     type_column(), kOneEntry, database_->row_lock()),
                          {catalog_, stored(name.levels), name.name});
   if (rows.empty()) return std::nullopt;
   return Pointer{kind_of(rows[0][0]), rows[0][1]};

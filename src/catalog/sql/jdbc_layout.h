@@ -15,8 +15,10 @@ namespace bergy {
 class JdbcLayout {
  public:
   // `database` is null when it does not exist. That, or a lack of tables, reads as empty.
-  JdbcLayout(Database* database, std::string_view catalog);
+  JdbcLayout(Database* database, std::string_view catalog, bool is_complete);
 
+  // Whether both tables are there, in schema V1.
+  bool is_complete() const { return has_types_ && has_properties_; }
   void create_missing_tables();
   // Schema V1 has views, and V0 does not.
   bool is_v0() const { return has_entries_ && !has_types_; }
@@ -25,10 +27,12 @@ class JdbcLayout {
   // Those that a row names. Their ancestors exist too.
   std::set<Namespace> named_namespaces() const;
   Properties properties(const Namespace& name) const;
+  bool has_properties(const Namespace& name) const;
   // Keeps the namespace in being even without properties.
   void set_properties(const Namespace& name, const Properties& properties);
   void erase_namespace(const Namespace& name);
 
+  // Locks its row, in a transaction that writes.
   std::optional<Pointer> find(const Identifier& name) const;
   // Sorted.
   std::vector<Identifier> list(const Namespace& name, EntryKind kind) const;

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "catalog/sql/jdbc_layout.h"
-#include "format/json_reader.h"
 #include "io/location.h"
 
 namespace bergy {
@@ -19,25 +18,6 @@ bool wants_v1(const Properties& properties) {
     fail(ErrorKind::Usage, "'jdbc.schema-version' must be V0 or V1, not '{}'", version);
   }
   return version == "V1";
-}
-
-// Text that other programs could not read back would break their every listing.
-void check_text(std::string_view text) {
-  if (text.contains('\0') || !is_utf8(text)) {
-    fail(ErrorKind::InvalidArgument, "'{}' is not UTF-8 text without NUL", percent_encode(text));
-  }
-}
-
-void check_name(std::string_view name) {
-  if (name.empty()) fail(ErrorKind::InvalidArgument, "a name cannot be empty");
-  check_text(name);
-}
-
-void check_properties(const Properties& properties) {
-  for (const auto& [key, value] : properties) {
-    check_name(key);
-    if (!is_utf8(value)) fail(ErrorKind::InvalidArgument, "the value of '{}' is not UTF-8", key);
-  }
 }
 
 bool lies_in(const Namespace& name, const Namespace& ancestor) {
@@ -72,10 +52,12 @@ class OpenTransaction {
 class SqlCatalog::Transaction {
  public:
   Transaction(SqlCatalog& catalog, Access access)
-      : lock_(catalog.mutex_),
-        open_(*catalog.database_, access),
-        rows_(open_.database(), catalog.name_),
+      : database_(catalog.databases_.lease()),
+        open_(*database_, access),
+        rows_(open_.database(), catalog.name_, catalog.is_complete_),
         may_upgrade_(catalog.may_upgrade_) {
+    // Asking costs a server two round trips, and a SQLite file may be replaced.
+    if (!database_->is_file() && rows_.is_complete()) catalog.is_complete_ = true;
     if (access == Access::Read || open_.database() == nullptr) return;
     rows_.create_missing_tables();
     if (rows_.is_v0() && may_upgrade_) rows_.upgrade_to_v1();
@@ -91,9 +73,7 @@ class SqlCatalog::Transaction {
   }
 
   void require_namespace(const Namespace& name) const {
-    if (!has_namespace(name)) {
-      fail(ErrorKind::NotFound, "there is no namespace '{}'", to_dotted_name(name));
-    }
+    if (!has_namespace(name)) throw no_such_namespace_in_catalog(name);
   }
 
   std::vector<Namespace> children(const Namespace& parent) const {
@@ -130,18 +110,21 @@ class SqlCatalog::Transaction {
     }
   }
 
-  std::scoped_lock<std::mutex> lock_;
+  Pool<Database>::Lease database_;
   OpenTransaction open_;
   JdbcLayout rows_;
   bool may_upgrade_;
 };
 
-SqlCatalog::SqlCatalog(const BackendOptions& options, std::unique_ptr<Database> database)
+SqlCatalog::SqlCatalog(const BackendOptions& options, size_t connections,
+                       std::function<std::unique_ptr<Database>()> connect)
     : PointerCatalog(options),
       name_(options.name),
       warehouse_(text_property(options.properties, "warehouse")),
       may_upgrade_(wants_v1(options.properties)),
-      database_(std::move(database)) {
+      databases_(connections, std::move(connect)) {
+  // A URI that is malformed is refused now.
+  databases_.lease();
   if (!warehouse_.empty()) warehouse_ = absolute_location(warehouse_);
 }
 
@@ -150,8 +133,9 @@ void SqlCatalog::create_namespace(const Namespace& name, const Properties& prope
   std::ranges::for_each(name, check_name);
   check_properties(properties);
   Transaction transaction(*this, Access::Create);
-  if (transaction.has_namespace(name)) {
-    fail(ErrorKind::AlreadyExists, "the namespace '{}' already exists", to_dotted_name(name));
+  // The database may take it for another, as MySQL does by default for one in other letter case.
+  if (transaction.has_namespace(name) || transaction.rows().has_properties(name)) {
+    throw namespace_taken(name);
   }
   transaction.rows().set_properties(name, properties);
   transaction.commit();
@@ -192,18 +176,10 @@ Properties SqlCatalog::namespace_properties(const Namespace& name) {
 void SqlCatalog::update_namespace_properties(const Namespace& name, const Properties& set,
                                              const std::vector<std::string>& remove) {
   if (name.empty()) fail(ErrorKind::InvalidArgument, "the catalog's root has no properties");
-  check_properties(set);
   Transaction transaction(*this, Access::Write);
   transaction.require_namespace(name);
-  Properties properties = transaction.rows().properties(name);
-  for (const std::string& key : remove) {
-    if (set.contains(key)) {
-      fail(ErrorKind::InvalidArgument, "the property '{}' cannot be both set and removed", key);
-    }
-    properties.erase(key);
-  }
-  for (const auto& [key, value] : set) properties[key] = value;
-  transaction.rows().set_properties(name, properties);
+  transaction.rows().set_properties(name,
+                                    changed(transaction.rows().properties(name), set, remove));
   transaction.commit();
 }
 
@@ -218,14 +194,8 @@ void SqlCatalog::rename_table(const Identifier& from, const Identifier& to) {
 void SqlCatalog::drop_table(const Identifier& table) { drop(EntryKind::Table, table); }
 
 std::string SqlCatalog::default_location(const Identifier& name, const std::string& uuid) {
-  std::string folder =
-      text_property(Transaction(*this, Access::Read).rows().properties(name.levels), "location");
-  if (folder.empty()) {
-    if (warehouse_.empty()) fail(ErrorKind::Usage, "the catalog '{}' has no 'warehouse'", name_);
-    folder = warehouse_;
-    for (const std::string& level : name.levels) folder = join_location(folder, folder_name(level));
-  }
-  return join_location(absolute_location(folder), folder_name(name.name) + "-" + folder_name(uuid));
+  const Properties properties = Transaction(*this, Access::Read).rows().properties(name.levels);
+  return unique_location(text_property(properties, "location"), warehouse_, name, uuid);
 }
 
 std::vector<Identifier> SqlCatalog::list_views(const Namespace& name) {
@@ -242,19 +212,24 @@ std::optional<Pointer> SqlCatalog::find_pointer(const Identifier& name) {
   std::optional<int64_t> mark;
   {
     const std::scoped_lock lock(mutex_);
-    mark = database_->change_mark();
+    mark = change_mark();
     if (mark != found_at_ || found_.size() >= kMostPointersKept) found_.clear();
     found_at_ = mark;
     if (const auto known = found_.find(name); known != found_.end()) return known->second;
   }
-  Transaction transaction(*this, Access::Read);
-  std::optional<Pointer> pointer = transaction.rows().find(name);
+  std::optional<Pointer> pointer = Transaction(*this, Access::Read).rows().find(name);
   if (pointer && pointer->metadata_location.empty()) {
     fail(ErrorKind::Corrupt, "the catalog has no metadata location for '{}'", to_string(name));
   }
   // It was read after the mark, so it holds for as long as the mark does.
+  const std::scoped_lock lock(mutex_);
   if (pointer && mark && mark == found_at_) found_.emplace(name, *pointer);
   return pointer;
+}
+
+// A mark is one connection's.
+std::optional<int64_t> SqlCatalog::change_mark() {
+  return databases_.most() == 1 ? databases_.lease()->change_mark() : std::nullopt;
 }
 
 std::map<Identifier, std::string> SqlCatalog::table_pointers() {
@@ -266,7 +241,10 @@ void SqlCatalog::check_creatable(const Identifier& name, EntryKind kind) {
 }
 
 void SqlCatalog::swap_pointers(std::span<const PointerSwap> swaps) {
-  Transaction transaction(*this, Access::Write);
+  // A name that is free has no row to lock.
+  const bool has_rows = std::ranges::none_of(swaps, &std::string::empty, &PointerSwap::from);
+  Transaction transaction(
+      *this, has_rows && (is_complete_ || !may_upgrade_) ? Access::Swap : Access::Write);
   for (const PointerSwap& swap : swaps) {
     if (swap.from.empty() && !swap.to.empty()) {
       transaction.require_free(swap.kind, swap.name);
@@ -274,7 +252,7 @@ void SqlCatalog::swap_pointers(std::span<const PointerSwap> swaps) {
       continue;
     }
     if (transaction.rows().find(swap.name).value_or(Pointer()).metadata_location != swap.from) {
-      fail(ErrorKind::Conflict, "another commit changed '{}' first", to_string(swap.name));
+      throw lost_swap(swap.name);
     }
     if (swap.to == swap.from) continue;
     swap.to.empty() ? transaction.rows().erase(swap.name) : transaction.rows().move_pointer(swap);

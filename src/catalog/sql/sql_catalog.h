@@ -1,10 +1,12 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <string>
 
 #include "catalog/pointer_catalog.h"
+#include "catalog/pool.h"
 #include "catalog/sql/database.h"
 
 namespace bergy {
@@ -13,7 +15,8 @@ namespace bergy {
 // call is one database transaction.
 class SqlCatalog final : public PointerCatalog {
  public:
-  SqlCatalog(const BackendOptions& options, std::unique_ptr<Database> database);
+  SqlCatalog(const BackendOptions& options, size_t connections,
+             std::function<std::unique_ptr<Database>()> connect);
 
   void create_namespace(const Namespace& name, const Properties& properties) override;
   void drop_namespace(const Namespace& name) override;
@@ -44,11 +47,15 @@ class SqlCatalog final : public PointerCatalog {
   void rename(EntryKind kind, const Identifier& from, const Identifier& to);
   void drop(EntryKind kind, const Identifier& name);
 
+  std::optional<int64_t> change_mark();
+
   std::string name_;
   std::string warehouse_;
   bool may_upgrade_;
+  Pool<Database> databases_;
+  // Whether a server's database has been seen with both tables in schema V1, which then lasts.
+  std::atomic<bool> is_complete_ = false;
   std::mutex mutex_;
-  std::unique_ptr<Database> database_;
   // Pointers that are good while the database's change mark is `found_at_`.
   std::map<Identifier, Pointer> found_;
   std::optional<int64_t> found_at_;

@@ -55,6 +55,16 @@ HivePartitions::HivePartitions(const TableMetadata& table, const Properties& fil
   }
 }
 
+Partition HivePartitions::filtered_partition() const {
+  Partition partition(field_count_);
+  for (const Column& column : columns_) {
+    if (!column.wanted)
+      fail(ErrorKind::InvalidArgument, "a partition has no value for '{}'", column.name);
+    partition[column.position] = *column.wanted;
+  }
+  return partition;
+}
+
 std::optional<Partition> HivePartitions::partition_of(std::string_view path) const {
   std::vector<std::string> folders = split(path, '/');
   folders.pop_back();

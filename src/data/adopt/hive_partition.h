@@ -17,6 +17,8 @@ class HivePartitions {
 
   // Nothing for a file that the filter leaves out.
   std::optional<Partition> partition_of(std::string_view path) const;
+  // The one that a filter on every column leaves.
+  Partition filtered_partition() const;
 
  private:
   struct Column {

@@ -78,6 +78,32 @@ class WebHdfsStore final : public ObjectStore {
     return page;
   }
 
+  std::optional<std::vector<std::string>> folders_in(const std::string& prefix, bool /*is_probe*/,
+                                                     const Runtime& runtime) override {
+    const StoreReply reply =
+        client_.ask({.location = prefix, .query = {{"op", "LISTSTATUS"}}}, runtime);
+    if (is_missing(reply)) return std::nullopt;
+    std::vector<std::string> names;
+    const Message listing = answer_in(reply, "FileStatuses", "list", prefix);
+    for (const Message& entry : listing["FileStatus"].children) {
+      if (entry["pathSuffix"].text.empty()) return std::nullopt;
+      if (entry["type"].text == "DIRECTORY") names.push_back(entry["pathSuffix"].text);
+    }
+    return names;
+  }
+
+  bool make_folder(const std::string& folder, const Runtime& runtime) override {
+    const StoreReply reply = client_.ask({"PUT", folder, {{"op", "MKDIRS"}}}, runtime);
+    if (!reply.ok()) client_.fail_to("make", folder, reply);
+    return true;
+  }
+
+  void remove_folder(const std::string& folder, const Runtime& runtime) override {
+    const StoreReply reply =
+        client_.ask({"DELETE", folder, {{"op", "DELETE"}, {"recursive", "true"}}}, runtime);
+    if (!reply.ok()) client_.fail_to("remove", folder, reply);
+  }
+
   void remove(std::span<const std::string> locations, const Runtime& runtime) override {
     const StoreReply reply = client_.ask(
         {"DELETE", locations.front(), {{"op", "DELETE"}, {"recursive", "false"}}}, runtime);

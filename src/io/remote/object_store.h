@@ -55,6 +55,8 @@ struct StoreTraits {
   int64_t part_bytes = int64_t{8} << 20;
   bool takes_parts_in_order = false;
   size_t removals_per_call = 1;
+  // False where the user has said that the store cannot.
+  bool refuses_to_replace = true;
 };
 
 // The requests of one kind of store under one set of properties. Each call retries what fails in
@@ -74,6 +76,16 @@ class ObjectStore {
                           const Runtime& runtime) = 0;
   // All of one scheme and authority.
   virtual void remove(std::span<const std::string> locations, const Runtime& runtime) = 0;
+
+  // The folders right under `prefix`, or nothing if that is no folder. A probe may leave some out.
+  // By default it lists every file below.
+  virtual std::optional<std::vector<std::string>> folders_in(const std::string& prefix,
+                                                             bool is_probe, const Runtime& runtime);
+  // For stores that have folders of their own. The first is false in the others.
+  virtual bool make_folder(const std::string& /*folder*/, const Runtime& /*runtime*/) {
+    return false;
+  }
+  virtual void remove_folder(const std::string& /*folder*/, const Runtime& /*runtime*/) {}
 
   // A file appears whole or not at all, and never replaces another.
   virtual void put(const Upload& upload, const std::string& bytes, const Runtime& runtime) = 0;

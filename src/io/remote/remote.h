@@ -14,6 +14,9 @@ namespace bergy {
 
 using StoreFactory = std::shared_ptr<ObjectStore> (*)(const Properties&, const StorageAccess&);
 
+// Null for a scheme that no remote store has.
+StoreFactory store_factory_for(std::string_view scheme);
+
 // What a remote `FileIO` shares with its open files.
 class Remote {
  public:

@@ -69,6 +69,13 @@ int64_t bounded_property(const Properties& properties, std::string_view key, int
   return value;
 }
 
+std::string key_in(const Message& listing, const Message& element) {
+  if (listing["EncodingType"].text != "url") return element.text;
+  std::string key = element.text;
+  std::ranges::replace(key, '+', ' ');
+  return percent_decode(key);
+}
+
 class S3Store final : public ObjectStore {
  public:
   S3Store(const Properties& properties, const StorageAccess& access)
@@ -78,6 +85,7 @@ class S3Store final : public ObjectStore {
         sends_checksums_(boolean_property(properties, "s3.checksum-enabled", false)),
         puts_conditionally_(boolean_property(properties, "s3.conditional-put", true)),
         deletes_(boolean_property(properties, "s3.delete-enabled", true)) {
+    traits_.refuses_to_replace = puts_conditionally_;
     traits_.part_bytes = bounded_property(properties, "s3.multipart.part-size-bytes",
                                           traits_.part_bytes, kMinPartBytes, kMaxPartBytes);
     traits_.removals_per_call = static_cast<size_t>(
@@ -106,6 +114,29 @@ class S3Store final : public ObjectStore {
         .write_id = reply.headers.find(kWriteIdHeader).value_or("")};
   }
 
+  std::optional<std::vector<std::string>> folders_in(const std::string& prefix, bool is_probe,
+                                                     const Runtime& runtime) override {
+    const std::string folder = parse_object_name(prefix).key;
+    QueryParameters query{
+        {"list-type", "2"}, {"prefix", folder}, {"encoding-type", "url"}, {"delimiter", "/"}};
+    std::vector<std::string> names;
+    bool exists = false;
+    while (true) {
+      const Message result =
+          ask("list", {.location = prefix, .is_for_bucket = true, .query = encode_query(query)},
+              "ListBucketResult", runtime);
+      for (const Message& entry : result.children) {
+        exists = exists || entry.name == "Contents" || entry.name == "CommonPrefixes";
+        const std::string key = key_in(result, entry["Prefix"]);
+        if (key.size() > folder.size()) names.push_back(split(key.substr(folder.size()), '/')[0]);
+      }
+      if (is_probe || result["IsTruncated"].text != "true") break;
+      query.resize(4);
+      query.emplace_back("continuation-token", result["NextContinuationToken"].text);
+    }
+    return exists ? std::optional(names) : std::nullopt;
+  }
+
   ListedPage list(const std::string& prefix, const std::string& continuation,
                   const Runtime& runtime) override {
     const std::string folder = parse_object_name(prefix).key;
@@ -114,15 +145,10 @@ class S3Store final : public ObjectStore {
     const Message result =
         ask("list", {.location = prefix, .is_for_bucket = true, .query = encode_query(query)},
             "ListBucketResult", runtime);
-    const bool is_encoded = result["EncodingType"].text == "url";
     ListedPage page;
     for (const Message& entry : result.children) {
       if (entry.name != "Contents") continue;
-      std::string key = entry["Key"].text;
-      if (is_encoded) {
-        std::ranges::replace(key, '+', ' ');
-        key = percent_decode(key);
-      }
+      const std::string key = key_in(result, entry["Key"]);
       // Hadoop marks a folder with an empty object.
       if (key.ends_with('/') || !key.starts_with(folder)) continue;
       const std::string location = prefix + key.substr(folder.size());

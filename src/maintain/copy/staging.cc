@@ -229,7 +229,7 @@ void Staging::stage_metadata(const std::string& location, TableMetadata metadata
   for (auto& file : metadata.statistics) file.path = target_of(file.path);
   for (auto& file : metadata.partition_statistics) file.path = target_of(file.path);
   const std::string staged = new_location(location);
-  write_metadata_file(*table_.io, staged, to_json(metadata));
+  table_.io->write(staged, encode_metadata_file(staged, to_json(metadata)));
   record(location, {.location = staged});
 }
 

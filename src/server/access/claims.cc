@@ -49,7 +49,12 @@ bool has_files(FileIO& io, const std::string& folder) {
 }  // namespace
 
 std::string folder_of_namespace(PointerCatalog& catalog, const Namespace& levels) {
-  return std::string(folder_of(catalog.default_location({levels, "any"}, "any")));
+  try {
+    return std::string(folder_of(catalog.default_location({levels, "any"}, "any")));
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Usage) throw;
+    return "";
+  }
 }
 
 Occupant Occupant::of(const Identifier& name, const TableMetadata& table) {
@@ -244,7 +249,7 @@ void Claims::check_unclaimed_entries(const Identifier& name, std::span<const Wis
     // A table there would leave no room for the namespace's own.
     const std::string folder = folder_of_namespace(catalog_, levels);
     for (const Wish& wish : wishes) {
-      if (lies_in(census_addresses_, folder, {&wish.folder, 1})) {
+      if (!folder.empty() && lies_in(census_addresses_, folder, {&wish.folder, 1})) {
         refuse(wish.location, "holds the folder of a namespace", "Choose a folder under it.");
       }
     }

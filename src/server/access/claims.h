@@ -22,7 +22,7 @@ struct Occupant {
   static Occupant of(const Identifier& name, const ViewMetadata& view);
 };
 
-// Where the catalog puts the namespace's new tables.
+// Where the catalog puts the namespace's new tables. Empty if it has no place for them.
 std::string folder_of_namespace(PointerCatalog& catalog, const Namespace& levels);
 
 // Which folder is whose. Metadata cannot say, since whoever writes a table can rewrite its metadata

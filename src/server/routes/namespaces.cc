@@ -51,7 +51,8 @@ Response load_namespace(const Call& call) {
   PointerCatalog& catalog = call.services.catalog;
   Properties properties = catalog.namespace_properties(call.name.levels);
   // Trino creates no table in a namespace that has none.
-  properties.emplace("location", folder_of_namespace(catalog, call.name.levels));
+  const std::string folder = folder_of_namespace(catalog, call.name.levels);
+  if (!folder.empty()) properties.emplace("location", folder);
   return describe(call.name.levels, properties);
 }
 

@@ -100,6 +100,10 @@ void remove_loaded(const Call& call, const std::function<void(const LoadedTable&
 }
 
 void purge(const Call& call) {
+  require_entry(call, EntryKind::Table, call.name);
+  if (call.services.catalog.purge_table(call.name)) {
+    return call.services.guard.dropped(Object::of_table(call.name));
+  }
   std::vector<std::string> files;
   std::shared_ptr<FileIO> io;
   remove_loaded(call, [&](const LoadedTable& last) {
