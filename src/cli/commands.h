@@ -25,6 +25,8 @@ struct Context {
   Catalog connect() const;
   // What `connect` opens.
   BackendOptions backend_options() const;
+  // For commands that may commit.
+  void warn_before_writing() const;
   // A table in the catalog wins over a folder of the same name.
   Source open(const TableArgument& argument) const;
   // The same, refusing a metadata table.

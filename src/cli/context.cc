@@ -3,8 +3,11 @@
 #include <string_view>
 #include <system_error>
 
+#include "api/configuration.h"
 #include "base/error.h"
+#include "catalog/hadoop/hadoop_catalog.h"
 #include "cli/commands.h"
+#include "io/location.h"
 
 namespace bergy::cli {
 namespace {
@@ -58,6 +61,24 @@ Catalog Context::connect() const {
   return bergy::connect(
       options.catalog,
       {.warehouse = options.warehouse, .properties = options.properties, .runtime = runtime});
+}
+
+BackendOptions Context::backend_options() const {
+  BackendOptions catalog = resolve_catalog(options.catalog, options.warehouse, options.properties,
+                                           Environment::current());
+  catalog.runtime = runtime;
+  return catalog;
+}
+
+void Context::warn_before_writing() const {
+  const Properties properties = backend_options().properties;
+  if (!is_hadoop_catalog(properties) || scheme_of(hadoop_warehouse(properties)).contains("hdfs") ||
+      boolean_property(properties, "hadoop.only-bergy-writes", false)) {
+    return;
+  }
+  report(
+      "warning: outside HDFS, Java can overwrite commits to a Hadoop catalog. If nothing else "
+      "writes to it, set hadoop.only-bergy-writes=true.");
 }
 
 Source Context::open(const TableArgument& argument) const {

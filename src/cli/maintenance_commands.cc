@@ -86,6 +86,7 @@ void run(const MaintainCommand& command, const Context& context) {
     throw Error(ErrorKind::Usage, "name a table or a namespace, or give --all",
                 {.hint = "Run 'bergy maintain --help' for usage."});
   }
+  context.warn_before_writing();
   const Catalog catalog = context.connect();
   const auto names = tables_under(catalog, command);
   std::optional<Table> only;

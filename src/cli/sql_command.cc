@@ -161,6 +161,7 @@ void converse(Input& input, Script& script, const Context& context) {
 }  // namespace
 
 void run(const SqlCommand& command, const Context& context) {
+  context.warn_before_writing();
   Script script(context);
   if (command.statements) {
     script.feed(*command.statements);

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "base/error.h"
 #include "base/uuid.h"
 #include "io/local_file_io.h"
 #include "io/location.h"

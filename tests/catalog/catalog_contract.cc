@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "base/uuid.h"
+#include "catalog/catalog_refs.h"
 #include "io/location.h"
 #include "support/errors.h"
 #include "support/sample_metadata.h"
@@ -14,10 +15,18 @@ using testing::IsEmpty;
 using testing::SizeIs;
 using testing::StartsWith;
 
+const Properties kKeepOneOldFile = {{"write.metadata.previous-versions-max", "1"},
+                                    {"write.metadata.delete-after-commit.enabled", "true"}};
+
 void CatalogFixture::start(const Properties& properties) {
   options = {.properties = properties, .io = io};
   catalog = connect();
   catalog->create_namespace({"db"}, {});
+}
+
+Properties CatalogFixture::eager_cleanup() {
+  // Nessie deletes nothing.
+  return dynamic_cast<CatalogRefs*>(catalog.get()) != nullptr ? Properties() : kKeepOneOldFile;
 }
 
 TableCommit CatalogFixture::creation(const Identifier& name, const Properties& properties) {
@@ -49,9 +58,6 @@ std::vector<std::string> CatalogFixture::metadata_files() {
 }
 
 namespace {
-
-const Properties kKeepOneOldFile = {{"write.metadata.previous-versions-max", "1"},
-                                    {"write.metadata.delete-after-commit.enabled", "true"}};
 
 ViewDefinition query(const std::string& sql) {
   return {.schema = sample_definition().schema, .representations = {{.sql = sql, .dialect = "x"}}};
@@ -178,18 +184,23 @@ TEST_P(CatalogContract, CommitsToDifferentBranchesDoNotShareASequenceNumber) {
 }
 
 TEST_P(CatalogContract, WhenOneOfSeveralTablesIsStaleNoneChanges) {
-  create("db.a", kKeepOneOldFile);
+  create("db.a", eager_cleanup());
   create("db.b");
   commit(append("db.a", 1));
   const std::vector both = {append("db.a", 2), append("db.b", 2)};
   commit(append("db.b", 9));
   const std::vector<std::string> files = metadata_files();
   EXPECT_THAT([&] { catalog->commit(both); }, Fails(ErrorKind::Conflict));
+  const std::vector fresh = {append("db.a", 2), append("db.b", 2)};
+  const bool is_able = catalog->abilities().changes_several_tables;
+  if (!is_able) {
+    EXPECT_THAT([&] { catalog->commit(fresh); }, Fails(ErrorKind::Unsupported));
+  }
   EXPECT_EQ(load("db.a")->head()->id, 1);
   EXPECT_EQ(metadata_files(), files);
-  EXPECT_EQ(
-      catalog->commit(std::vector{append("db.a", 2), append("db.b", 2)})[1].metadata->head()->id,
-      2);
+  if (is_able) {
+    EXPECT_EQ(catalog->commit(fresh)[1].metadata->head()->id, 2);
+  }
 }
 
 TEST_P(CatalogContract, ATableIsReplacedByTheLayoutThatItHasOrOnceHad) {
@@ -287,12 +298,12 @@ TEST_P(CatalogContract, OddNamesStayInsideTheWarehouse) {
 }
 
 TEST_P(PointerContract, LosingTheSwapMovesNoPointerAndRemovesOnlyItsOwnFiles) {
-  create("db.a", kKeepOneOldFile);
+  create("db.a", eager_cleanup());
   create("db.b");
   commit(append("db.a", 1));
   for (const bool only_read : {false, true}) {
-    const std::vector ours = {append("db.a", 2),
-                              only_read ? change("db.b", {}) : append("db.b", 2)};
+    std::vector ours = {append("db.a", 2), only_read ? change("db.b", {}) : append("db.b", 2)};
+    if (!catalog->abilities().changes_several_tables) ours = {append("db.b", 2)};
     std::vector<std::string> expected = metadata_files();
     interrupt(*io, "create", [&] {
       expected.push_back(commit(append("db.b", only_read ? 8 : 9)).metadata_location);

@@ -21,6 +21,8 @@ class CatalogFixture : public testing::Test {
   // Another client of the same catalog.
   std::shared_ptr<CatalogBackend> connect() const { return open_backend(options); }
 
+  // Properties by which a commit deletes old metadata files, if the catalog ever does.
+  Properties eager_cleanup();
   TableCommit creation(const Identifier& name, const Properties& properties = {});
   LoadedTable create(const Identifier& name, const Properties& properties = {});
   // Made against the table as it is now.

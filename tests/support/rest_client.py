@@ -5,14 +5,13 @@ warehouse folder to the URI of a new server for it.
 """
 
 import json
-import os
-import subprocess
 from dataclasses import replace
 
 import pytest
 
-from support.command import ROOT, Bergy, local_path
-from support.proxy import Mock, Proxy, Reply, error_reply
+from support.catalog_cases import run_contract
+from support.command import Bergy, local_path
+from support.proxy import Proxy, Reply, error_reply
 
 
 def ids(bergy, table="t", where="true"):
@@ -27,13 +26,7 @@ def files_in(folder, pattern="*"):
 
 def run_catalog_contract(start_server, left_out=()):
     """Runs the C++ cases that every catalog must pass, each on a new server."""
-    subprocess.run([ROOT / "dev", "build", "catalog_test"], check=True)
-    program = ROOT / "build" / os.environ.get("BERGY_PRESET", "release") / "bin/catalog_test"
-    chosen = "Rest/*-" + ":".join(f"*{case}*" for case in left_out)
-    with Mock(lambda request: Reply(body=start_server(request.body.decode()).encode())) as launcher:
-        environment = os.environ | {"BERGY_TEST_LAUNCHER": launcher.uri}
-        subprocess.run([program, f"--gtest_filter={chosen}"], env=environment, check=True)
-        assert launcher.requests
+    run_contract(lambda folder: {"uri": start_server(folder)}, left_out, "CatalogContract")
 
 
 class Connected:

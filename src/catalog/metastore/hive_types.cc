@@ -1,6 +1,7 @@
 #include "catalog/metastore/hive_types.h"
 
 #include "base/error.h"
+#include "base/properties.h"
 
 namespace bergy {
 namespace {

@@ -38,7 +38,7 @@ std::string content_json(std::string_view type, const Content* old,
   return out.finish();
 }
 
-Operation put_namespace(const Namespace& name, const Content* old, const Properties& properties) {
+Change put_namespace(const Namespace& name, const Content* old, const Properties& properties) {
   return {"PUT", name, content_json(kNamespace, old, [&](JsonWriter& out) {
             out.member("elements", name);
             out.member("properties", properties);
@@ -93,7 +93,7 @@ Tree NessieCatalog::read(std::span<const Identifier> names) {
 }
 
 void NessieCatalog::commit_to(const std::string& ref, const Tree& base, const std::string& message,
-                              const std::vector<Operation>& operations) {
+                              const std::vector<Change>& operations) {
   if (ref.contains('@')) {
     fail(ErrorKind::InvalidArgument, "'{}' is one commit, and only a branch can be written to",
          ref);
@@ -109,7 +109,7 @@ void NessieCatalog::create_namespace(const Namespace& name, const Properties& pr
   for (auto end = name.begin(); end++ != name.end();) line.emplace_back(name.begin(), end);
   const Tree tree = client_.read(ref_, line);
   if (tree.find(name) != nullptr) throw namespace_taken(name);
-  std::vector<Operation> operations;
+  std::vector<Change> operations;
   for (const Key& key : line) {
     if (tree.find(key) != nullptr) continue;
     operations.push_back(put_namespace(key, nullptr, key == name ? properties : Properties()));
@@ -238,7 +238,7 @@ void NessieCatalog::swap_pointers(std::span<const PointerSwap> swaps) {
   const auto names =
       swaps | std::views::transform(&PointerSwap::name) | std::ranges::to<std::vector>();
   const Tree tree = read(names);
-  std::vector<Operation> operations;
+  std::vector<Change> operations;
   std::vector<std::string> changed_names;
   for (const PointerSwap& swap : swaps) {
     const Key key = place_of(swap.name).key;
@@ -250,8 +250,8 @@ void NessieCatalog::swap_pointers(std::span<const PointerSwap> swaps) {
       operations.push_back({"UNCHANGED", key});
       continue;
     }
-    operations.push_back(swap.to.empty() ? Operation{"DELETE", key}
-                                         : Operation{"PUT", key, content_of(swap, old)});
+    operations.push_back(swap.to.empty() ? Change{"DELETE", key}
+                                         : Change{"PUT", key, content_of(swap, old)});
     changed_names.push_back(to_dotted_name(key));
   }
   if (changed_names.empty()) return;

@@ -62,7 +62,7 @@ class NessieCatalog final : public PointerCatalog, public CatalogRefs {
   void rename(EntryKind kind, const Identifier& from, const Identifier& to);
   void drop(EntryKind kind, const Identifier& name);
   void commit_to(const std::string& ref, const nessie::Tree& base, const std::string& message,
-                 const std::vector<nessie::Operation>& operations);
+                 const std::vector<nessie::Change>& operations);
 
   nessie::Client client_;
   std::string ref_;

@@ -118,7 +118,7 @@ Tree Client::read_under(const std::string& ref, const Key& prefix) {
 }
 
 void Client::commit(const CatalogRef& base, const std::string& message,
-                    const std::vector<Operation>& operations) {
+                    const std::vector<Change>& operations) {
   if (base.kind != RefKind::Branch) {
     fail(ErrorKind::InvalidArgument, "'{}' is a tag, and only a branch can be written to",
          base.name);
@@ -129,7 +129,7 @@ void Client::commit(const CatalogRef& base, const std::string& message,
       out.member("authors", std::vector{author_.empty() ? "bergy" : author_});
       out.member("properties", Properties{{"application-type", "iceberg"}});
     });
-    out.key("operations").array(operations, [&](JsonWriter&, const Operation& operation) {
+    out.key("operations").array(operations, [&](JsonWriter&, const Change& operation) {
       out.object([&] {
         out.member("type", operation.type);
         write_key(out.key("key"), operation.key);

@@ -39,7 +39,7 @@ struct Tree {
   const Content* find(const Key& key) const;
 };
 
-struct Operation {
+struct Change {
   std::string_view type;  // "PUT", "DELETE" or "UNCHANGED".
   Key key;
   std::string content;
@@ -56,7 +56,7 @@ class Client {
   Tree read_under(const std::string& ref, const Key& prefix);
   // Throws `Conflict` if one of the keys has changed on the branch since `base`.
   void commit(const CatalogRef& base, const std::string& message,
-              const std::vector<Operation>& operations);
+              const std::vector<Change>& operations);
 
   CatalogRef find_ref(const std::string& ref);
   std::vector<CatalogRef> list_refs();

@@ -23,7 +23,9 @@ HttpOptions http_options(const Properties& properties) {
           .idle_timeout = milliseconds("rest.client.socket-timeout-ms", 180'000),
           .ca_file = text_property(properties, "ssl.cabundle"),
           .client_certificate_file = text_property(properties, "ssl.client.cert"),
-          .client_key_file = text_property(properties, "ssl.client.key")};
+          .client_key_file = text_property(properties, "ssl.client.key"),
+          // Within one machine, packing costs more than it saves.
+          .accept_gzip = !Url::parse(text_property(properties, "uri")).is_loopback()};
 }
 
 // Of an ISO 8601 duration in days, hours, minutes and seconds. Zero for anything else.
