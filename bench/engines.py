@@ -43,7 +43,11 @@ class Bergy:
         done = subprocess.run(
             [sys.executable, "-I", "-S", HERE / "stopwatch.py", *words],
             # The user's own catalogs and settings stay out of reach.
-            env={"PATH": os.environ["PATH"], "HOME": str(self.warehouse)},
+            env={
+                "PATH": os.environ["PATH"],
+                "HOME": str(self.warehouse),
+                "AWS_EC2_METADATA_DISABLED": "true",
+            },
             cwd=self.warehouse,
             stdin=subprocess.DEVNULL,
             capture_output=True,
@@ -70,8 +74,9 @@ class Spark:
     """One JVM for the whole run, with Iceberg's Java library and the classes in java/."""
 
     def __init__(self, warehouse: Path, scratch: Path) -> None:
+        aws = list(Path(os.environ["BERGY_STORAGE_JARS"]).glob("iceberg-aws-bundle*"))
         self.session = start_session(
-            scratch, jdbc_catalog(warehouse), java_sources=HERE / "java", tuning=SPARK_TUNING
+            scratch, jdbc_catalog(warehouse), aws, java_sources=HERE / "java", tuning=SPARK_TUNING
         )
         self.classes = self.session._jvm.bench
         self.table = Java(self.session).table

@@ -8,6 +8,7 @@ from pathlib import Path
 import compact
 import deletes
 import plan
+import s3
 import serve
 import upsert
 from engines import CORES
@@ -20,6 +21,7 @@ BENCHMARKS = {
     "upsert": upsert.run,
     "compact": compact.run,
     "serve": serve.run,
+    "s3": s3.run,
 }
 SMALLEST_SCALE = 0.01
 

@@ -78,6 +78,9 @@ class Report:
         figure = f"{ours.name}: {ratio:.2f} times as long as {base.name}"
         self._judge(figure, f"at most {times}", ratio <= times, goal)
 
+    def no_more(self, figure: str, ours: int, peers: int) -> None:
+        self._judge(figure, f"at most Java's {peers}", ours <= peers, goal=False)
+
     def fits(self, ours: Result, size: int) -> None:
         figure = f"{ours.name}: {ours.peak_bytes / MB:.0f} MB"
         self._judge(figure, f"at most {size // MB}", ours.peak_bytes <= size, goal=False)

@@ -121,7 +121,9 @@ std::string unique_location(std::string folder, const std::string& warehouse,
     folder = absolute_location(warehouse);
     for (const std::string& level : name.levels) folder = join_location(folder, folder_name(level));
   }
-  return join_location(absolute_location(folder), folder_name(name.name) + "-" + folder_name(uuid));
+  // Hive spells a local folder "file:/a", which not every reader takes.
+  folder = absolute_location(local_path(folder).value_or(folder));
+  return join_location(folder, folder_name(name.name) + "-" + folder_name(uuid));
 }
 
 std::string folder_name(std::string_view name) {

@@ -94,7 +94,8 @@ TEST_P(CatalogContract, ANamespaceOutlivesItsProperties) {
   catalog->create_namespace({"n"}, {{"a", "1"}, {"b", ""}});
   catalog->update_namespace_properties({"n"}, {{"c", "'3'"}}, {"a"});
   Properties properties = catalog->namespace_properties({"n"});
-  properties.erase("location");  // Some catalogs add it.
+  // Some catalogs add these.
+  for (const char* key : {"location", "hive.metastore.database.owner"}) properties.erase(key);
   EXPECT_EQ(properties, (Properties{{"b", ""}, {"c", "'3'"}}));
   catalog->update_namespace_properties({"n"}, {}, {"b", "c"});
   EXPECT_TRUE(catalog->namespace_exists({"n"}));
@@ -208,7 +209,8 @@ TEST_P(CatalogContract, ATableIsReplacedByTheLayoutThatItHasOrOnceHad) {
   TableDefinition other = sample_definition();
   other.partition_by.clear();
   other.order_by = {other.schema.fields.front().name + " desc"};
-  for (const TableDefinition& definition : {sample_definition(), other, sample_definition()}) {
+  for (TableDefinition definition : {sample_definition(), other, sample_definition()}) {
+    definition.location = first->location;
     commit(change("db.t", updates_to_replace(*load("db.t"), definition)));
   }
   EXPECT_EQ(load("db.t")->spec(), first->spec());

@@ -106,7 +106,8 @@ def start_mysql_like(folder, command, environment=None):
     port = free_port()
 
     def new_catalog():
-        uri = f"jdbc:mariadb://127.0.0.1:{port}/{names.pop()}?allowPublicKeyRetrieval=true"
+        uri = f"jdbc:mariadb://127.0.0.1:{port}/{names.pop()}"
+        uri += "?allowPublicKeyRetrieval=true&nullDatabaseMeansCurrent=true"
         return jdbc_catalog(uri, "test")
 
     command = [*command, f"--port={port}", "--bind-address=127.0.0.1", "--socket=socket"]
@@ -124,7 +125,9 @@ def start_mysql(folder):
 
 def start_mariadb(folder):
     root = Path(os.environ["BERGY_CATALOGS_DEBIAN"], "usr")
-    environment = os.environ | {"LD_LIBRARY_PATH": f"{root}/lib/x86_64-linux-gnu"}
+    environment = os.environ | {
+        "LD_LIBRARY_PATH": ":".join(map(str, root.parent.glob("**/x86_64-linux-gnu")))
+    }
     options = ["--no-defaults", f"--basedir={root}", f"--datadir={folder}/data"]
     options.append(f"--user={getpass.getuser()}")
     install = [root / "bin/mariadb-install-db", *options, "--skip-test-db", "--skip-name-resolve"]

@@ -39,11 +39,12 @@ DatabaseAddress DatabaseAddress::parse(std::string_view uri, const Properties& p
                 {.hint = "Percent-encode the password, or give it as jdbc.password."});
   }
   if (!query.empty()) {
-    for (const auto& [key, value] : decode_query(query.substr(1))) address.settings[key] = value;
+    for (const auto& [key, value] : decode_query(query.substr(1)))
+      address.settings[to_lower(key)] = value;
   }
   constexpr std::string_view kPrefix = "jdbc.";
   for (const auto& [key, value] : properties) {
-    if (key.starts_with(kPrefix)) address.settings[key.substr(kPrefix.size())] = value;
+    if (key.starts_with(kPrefix)) address.settings[to_lower(key.substr(kPrefix.size()))] = value;
   }
   return address;
 }

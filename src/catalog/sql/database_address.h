@@ -16,7 +16,8 @@ struct DatabaseAddress {
   // As in "a:5432,b:5432", which is fit for a message.
   std::string hosts;
   std::string database;
-  // The query's, and over them the catalog's `jdbc.*` properties. Has "user" and "password".
+  // The query's, and over them the catalog's `jdbc.*` properties, with keys in lower case.
+  // Has "user" and "password".
   Properties settings;
 
   static DatabaseAddress parse(std::string_view uri, const Properties& properties);

@@ -3,6 +3,7 @@
 
 #include "catalog/sql/open_database.h"
 #include "catalog/sql/shared_library.h"
+#include "net/crypto.h"
 #include "net/message.h"
 
 namespace bergy {
@@ -42,16 +43,15 @@ ErrorKind kind_of_code(unsigned code) {
 class Mysql final : public Database {
  public:
   Mysql(DatabaseAddress address, std::string_view lock_name)
-      : address_(std::move(address)), lock_name_(lock_name) {}
+      : address_(std::move(address)),
+        lock_name_(to_hex(sha256(address_.database + std::string(lock_name)))) {}
 
   bool begin(Access access) override {
     writing_ = access != Access::Read;
     if (!connection_ || !run("START TRANSACTION")) connect();
     if (access <= Access::Swap) return true;
-    // Such locks are the whole server's, and their names are short.
-    const std::string query =
-        format_text("SELECT GET_LOCK(MD5(CONCAT(DATABASE(), ?)), {})", kLockSeconds);
-    holds_lock_ = execute(query, {lock_name_})[0][0] == "1";
+    holds_lock_ =
+        execute(format_text("SELECT GET_LOCK(?, {})", kLockSeconds), {lock_name_})[0][0] == "1";
     if (holds_lock_) return true;
     rollback();
     fail(ErrorKind::Io, "MySQL at {}: another writer holds the catalog's lock", address_.hosts);
@@ -147,11 +147,11 @@ class Mysql final : public Database {
     set(MYSQL_SET_CHARSET_NAME, "utf8mb4");
 
     // The connector insists on TLS only where it also checks the certificate.
-    const std::string mode = to_lower(text_property(address_.settings, "sslMode", "preferred"));
+    const std::string mode = to_lower(text_property(address_.settings, "sslmode", "preferred"));
     const std::string roots = text_property(address_.settings, "ssl_ca");
     const auto verifies = static_cast<my_bool>(
         (mode != "preferred" && !mode.starts_with("disable")) || !roots.empty() ||
-        boolean_property(address_.settings, "requireSSL", false));
+        boolean_property(address_.settings, "requiressl", false));
     const auto tries = static_cast<my_bool>(!mode.starts_with("disable"));
     set(MYSQL_OPT_SSL_ENFORCE, &tries);
     set(MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &verifies);
@@ -173,6 +173,7 @@ class Mysql final : public Database {
   }
 
   DatabaseAddress address_;
+  // Such locks are the whole server's, and their names have 64 characters at most.
   std::string lock_name_;
   std::unique_ptr<MYSQL, Release> connection_;
   bool writing_ = false;

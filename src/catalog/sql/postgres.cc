@@ -76,7 +76,7 @@ class Postgres final : public Database {
       check(run(start));
     }
     try {
-      const std::string schema = text_property(address_.settings, "currentSchema");
+      const std::string schema = text_property(address_.settings, "currentschema");
       if (!schema.empty()) execute("SELECT set_config('search_path', ?, true)", {schema});
       if (access > Access::Swap) execute("SELECT pg_advisory_xact_lock(hashtext(?))", {lock_name_});
     } catch (const Error&) {

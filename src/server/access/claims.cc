@@ -78,7 +78,7 @@ Claims::Claims(PointerCatalog& catalog, State& state, std::span<const std::strin
     roots_.push_back(resolve_folder(census_addresses_, absolute_location(root)));
   }
   state.migrate("folders",
-                {("CREATE TABLE bergy_folders (folder TEXT NOT NULL, name TEXT NOT NULL, "
+                {("CREATE TABLE bergy_folders (folder TEXT NOT NULL, name VARCHAR(700) NOT NULL, "
                   "uuid VARCHAR(64) NOT NULL, held_until_ms BIGINT NOT NULL)"),
                  "CREATE INDEX bergy_folders_by_name ON bergy_folders (name)"});
 }

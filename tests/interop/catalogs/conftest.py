@@ -62,7 +62,7 @@ def relayed(tmp_path, bergy, service):
     with Client(tmp_path / "relayed") as client, TcpRelay(service.port) as client.relay:
         old, new = f":{service.port}", f":{client.relay.port}"
         properties = {key: value.replace(old, new) for key, value in bergy.properties.items()}
-        client.configure(properties | {"jdbc.sslMode": "disabled"})
+        client.configure(properties | {"jdbc.sslmode": "disable"})
         yield client
 
 

@@ -5,3 +5,5 @@ channels:
 dependencies:
   - postgresql=18
   - mysql-server=9
+  # For Nessie.
+  - openjdk=21

@@ -97,7 +97,8 @@ def plain_rows(request, bergy, spark, tmp_path):
     """Of the managed Hive table db.plain, one of whose partitions lies elsewhere."""
     table = "spark_catalog.db.plain"
     spark.sql(f"""
-        CREATE TABLE {table} (id SMALLINT, price DECIMAL(9, 2), point STRUCT<x: INT, tags: ARRAY<STRING>>)
+        CREATE TABLE {table}
+            (id SMALLINT, price DECIMAL(9, 2), point STRUCT<x: INT, tags: ARRAY<STRING>>)
             PARTITIONED BY (region STRING) STORED AS {request.param};
         ALTER TABLE {table} ADD PARTITION (region = 'far') LOCATION '{tmp_path}/elsewhere';
         ALTER TABLE {table} ADD PARTITION (region = 'empty');
