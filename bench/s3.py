@@ -44,7 +44,7 @@ def run(harness: Harness) -> None:
                 )
 
 
-def delayed(request: Any, usual: Callable[[Any], Any]) -> Any:
+def delayed[Request, Reply](request: Request, usual: Callable[[Request], Reply]) -> Reply:
     time.sleep(LATENCY_SECONDS)
     return usual(request)
 

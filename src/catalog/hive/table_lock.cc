@@ -5,6 +5,8 @@
 #include <array>
 #include <condition_variable>
 
+#include "base/uuid.h"
+
 namespace bergy::hive {
 namespace {
 
@@ -21,6 +23,45 @@ std::string host_name() {
   return name.data();
 }
 
+// A lock's id and state, as `lock` answers.
+std::optional<Value> find_lock(MetastoreClient& client, const Value& table,
+                               const std::string& agent) {
+  constexpr int16_t kId = 1, kState = 5, kAgent = 13;
+  const Value shown = client.send({"show_locks", struct_of({{1, table}})});
+  for (const Value& lock : shown[1].items) {
+    if (lock[kAgent].text == agent) return struct_of({{1, lock[kId]}, {2, lock[kState]}});
+  }
+  return std::nullopt;
+}
+
+// A request that fails may have made a lock all the same, which would keep everyone waiting.
+Value request_lock(MetastoreClient& client, const Identifier& table, const Runtime& runtime) {
+  constexpr int kTries = 4;
+  const Value database = text(to_lower(table.levels[0]));
+  const Value name = text(to_lower(table.name));
+  const std::string agent = "Bergy-" + random_uuid(*system_random());
+  const Value component =
+      struct_of({{1, i32(kExclusive)}, {2, i32(kTableLevel)}, {3, database}, {4, name}});
+  const Value request = struct_of({{1, list_of(Kind::Struct, {component})},
+                                   {3, text(client.user())},
+                                   {4, text(host_name())},
+                                   {5, text(agent)}});
+  const ErrorContext advice{.hint =
+                                "Nothing was committed. For a metastore without locks, see "
+                                "engine.hive.lock-enabled."};
+  for (int tries = 1;; ++tries) {
+    try {
+      return client.send({"lock", struct_of({{1, request}}), {}, true});
+    } catch (const Error& error) {
+      const Value place = struct_of({{1, database}, {2, name}});
+      if (auto made = with_context(advice, [&] { return find_lock(client, place, agent); }))
+        return *made;
+      if (tries == kTries) throw Error(ErrorKind::Io, error.message(), advice);
+    }
+    runtime.clock->sleep(std::chrono::milliseconds(50 * tries));
+  }
+}
+
 }  // namespace
 
 TableLock::TableLock(MetastoreClient& client, const Identifier& table, const Properties& properties,
@@ -29,22 +70,7 @@ TableLock::TableLock(MetastoreClient& client, const Identifier& table, const Pro
   const int64_t patience_ms = integer_property(properties, "iceberg.hive.lock-timeout-ms", 180'000);
   const std::chrono::milliseconds pulse(std::max<int64_t>(
       10, integer_property(properties, "iceberg.hive.lock-heartbeat-interval-ms", 30'000)));
-  const Value component = struct_of({{1, i32(kExclusive)},
-                                     {2, i32(kTableLevel)},
-                                     {3, text(to_lower(table.levels[0]))},
-                                     {4, text(to_lower(table.name))}});
-  const Value request = struct_of({{1, list_of(Kind::Struct, {component})},
-                                   {3, text(client.user())},
-                                   {4, text(host_name())},
-                                   {5, text("Bergy")}});
-  Value response;
-  try {
-    response = client.send({"lock", struct_of({{1, request}}), {}, true});
-  } catch (const Error& error) {
-    throw Error(ErrorKind::Io, error.message(),
-                {.hint = "Nothing was committed. For a metastore without locks, see "
-                         "engine.hive.lock-enabled."});
-  }
+  const Value response = request_lock(client, table, runtime);
   request_ = struct_of({{1, struct_of({{1, response[1]}})}});
   try {
     await(table, response[2].number, patience_ms, runtime);

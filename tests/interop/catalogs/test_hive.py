@@ -84,6 +84,12 @@ def test_a_lock_gets_heartbeats_and_a_writer_that_tires_of_waiting_leaves_none(
     assert ids(bergy, "db.t") == [1, 2]
 
 
+def test_a_lock_whose_reply_is_lost_is_found_and_released(relayed, metastore, table):
+    relayed.relay.lose_reply_to(b"\x04lock")
+    relayed.run("sql", "INSERT INTO db.t VALUES (2)", "-Piceberg.hive.lock-timeout-ms=5000")
+    assert (relayed.relay.trigger, locks_of(metastore)) == (None, [])
+
+
 def test_without_locks_the_metastore_itself_refuses_a_stale_commit(bergy, relayed, spark, table):
     bergy.sql("ALTER TABLE db.t SET TBLPROPERTIES ('engine.hive.lock-enabled' = 'false')")
     relayed.relay.before(b"alter_table", lambda: spark.sql("INSERT INTO db.t VALUES (2)"))
