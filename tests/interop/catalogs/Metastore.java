@@ -17,6 +17,7 @@ public class Metastore {
     settings.set("hive.metastore.schema.verification", "false");
     settings.set("hive.metastore.disallow.incompatible.col.type.changes", "false");
     settings.set("datanucleus.connectionPoolingType", "HikariCP");
+    settings.set("datanucleus.connectionPool.maxPoolSize", "64");
     TxnDbUtil.prepDb(settings);
     var handler = new HiveMetaStore.HMSHandler("test", settings, false);
     var socket = new TServerSocket(new InetSocketAddress("127.0.0.1", Integer.parseInt(arguments[0])));
