@@ -28,8 +28,9 @@ SigV4Scope signing_scope(const Properties& properties) {
 }  // namespace
 
 Authenticator::Authenticator(const Properties& properties, const std::string& catalog_url,
-                             const HttpHeaders& headers, std::shared_ptr<const HttpClient> http,
-                             Runtime runtime, const Authenticator* earlier)
+                             const HttpHeaders& headers,
+                             const std::shared_ptr<const HttpClient>& http, Runtime runtime,
+                             const Authenticator* earlier)
     : runtime_(std::move(runtime)) {
   std::string type = to_lower(auth_property(properties, "auth.type", "oauth2"));
   if (type == "sigv4" || boolean_property(properties, "rest.sigv4-enabled", false)) {
@@ -51,7 +52,7 @@ Authenticator::Authenticator(const Properties& properties, const std::string& ca
     settings.from_google = uses_google_;
     bearer_ = earlier != nullptr && earlier->bearer_ && earlier->bearer_->suits(settings)
                   ? earlier->bearer_
-                  : std::make_shared<BearerToken>(settings, std::move(http), runtime_);
+                  : std::make_shared<BearerToken>(settings, http, runtime_);
   } else if (type == "basic") {
     basic_ = basic_authorization(properties);
   } else if (type != "none" && type != "noop") {

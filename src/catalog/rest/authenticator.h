@@ -20,8 +20,8 @@ class Authenticator {
 
   // Takes over the token of `earlier`, which may be null, if the properties still ask for it.
   Authenticator(const Properties& properties, const std::string& catalog_url,
-                const HttpHeaders& headers, std::shared_ptr<const HttpClient> http, Runtime runtime,
-                const Authenticator* earlier);
+                const HttpHeaders& headers, const std::shared_ptr<const HttpClient>& http,
+                Runtime runtime, const Authenticator* earlier);
 
   // `request` must be complete. A `table_token` is used in place of the catalog's.
   Proof authenticate(HttpRequest& request, const std::string& table_token) const;

@@ -135,8 +135,8 @@ Response Delegation::sign(const Call& call) {
   scope.check(request, endpoint_);
   // Never with the server's own keys: a store may obey more than was signed, as MinIO does with the
   // list of a bulk delete. A session's policy still holds then.
-  sign_v4(request, session_for(call, scope),
-          {.region = region, .service = "s3"}, runtime_.clock->now_ms());
+  sign_v4(request, session_for(call, scope), {.region = region, .service = "s3"},
+          runtime_.clock->now_ms());
 
   Response response = object_response([&](JsonWriter& out) {
     out.member("uri", request.url);
@@ -190,7 +190,8 @@ AwsCredentials Delegation::session_for(const Call& call, const S3Scope& scope) {
     }
   }
   AwsCredentials session = as_own_failure([&] {
-    return assume_role(HttpClient(aws_http_options(storage_, "s3")), own_->get(), request, runtime_);
+    return assume_role(HttpClient(aws_http_options(storage_, "s3")), own_->get(), request,
+                       runtime_);
   });
 
   constexpr size_t kMostSessions = 4096;
