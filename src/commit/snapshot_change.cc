@@ -8,6 +8,7 @@
 #include "commit/change_totals.h"
 #include "commit/file_removal.h"
 #include "commit/manifest_merge.h"
+#include "io/write_behind.h"
 #include "manifest/manifest_list.h"
 
 namespace bergy {
@@ -112,7 +113,8 @@ const std::vector<ManifestFile>& SnapshotProducer::manifests_adding(
     groups[{is_data ? ManifestContent::Data : ManifestContent::Deletes, file->spec_id}].push_back(
         file);
   }
-  if (fingerprint == added_fingerprint_) return added_manifests_;
+  const bool are_stored = std::exchange(are_manifests_stored_, false);
+  if (are_stored && fingerprint == added_fingerprint_) return added_manifests_;
 
   std::vector<ManifestFile> manifests;
   for (const auto& [key, group] : groups) {
@@ -137,7 +139,10 @@ TableUpdates SnapshotProducer::produce(Attempt& attempt, const SnapshotChange& c
   check_deletes_suit_version(attempt, change);
   check_rivals(attempt, change);
 
-  const ManifestFactory factory(attempt, snapshot_id_);
+  const auto files = std::make_shared<WriteBehind>(attempt.table.io, attempt.table.runtime);
+  Attempt writing = attempt;
+  writing.table.io = files;
+  const ManifestFactory factory(writing, snapshot_id_);
   const SnapshotPtr parent = branch_base(table, change.branch);
   std::vector<ManifestFile> manifests;
   if (parent) manifests = read_manifest_list(attempt.table, *parent);
@@ -169,6 +174,8 @@ TableUpdates SnapshotProducer::produce(Attempt& attempt, const SnapshotChange& c
       .summary = Summary(summary),
       .schema_id = table.current_schema_id};
   factory.write_list(snapshot, manifests);
+  files->finish();
+  are_manifests_stored_ = true;
   return updates_for(table, change, std::move(snapshot));
 }
 

@@ -64,6 +64,7 @@ class SnapshotProducer {
   // What `added_manifests_` were written from.
   std::vector<std::string> added_fingerprint_;
   std::vector<ManifestFile> added_manifests_;
+  bool are_manifests_stored_ = false;
 };
 
 // The action that commits `change`, as it stands, under `producer`'s snapshot id.

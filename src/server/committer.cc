@@ -6,6 +6,7 @@
 
 #include "base/overloaded.h"
 #include "commit/append_rebase.h"
+#include "io/write_behind.h"
 #include "server/refusal.h"
 
 namespace bergy::server {
@@ -161,10 +162,13 @@ bool Committer::try_batch(std::span<Waiter* const> batch) {
   const LoadedTable base = load(name);
   LoadedTable table = base;
   std::shared_ptr<TableMetadata> next;
+  const auto lists = std::make_shared<WriteBehind>(catalog_.file_io(), runtime_);
   std::vector<std::string> written;
   for (Waiter* waiter : batch) {
     try {
-      if (auto stepped = step(*waiter, table, written)) table.metadata = next = std::move(stepped);
+      if (auto stepped = step(*waiter, table.metadata, lists, written)) {
+        table.metadata = next = std::move(stepped);
+      }
     } catch (const Error&) {
       waiter->error = std::current_exception();
     }
@@ -174,13 +178,14 @@ bool Committer::try_batch(std::span<Waiter* const> batch) {
     changes.push_back({name, base, std::move(*next)});
     std::optional<std::vector<LoadedTable>> swapped;
     try {
+      lists->finish();
       swapped = swap(std::move(changes));
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::CommitUnknown) base.io->discard(written);
+      if (error.kind() != ErrorKind::CommitUnknown) lists->discard(written);
       throw;
     }
     if (!swapped) {
-      base.io->discard(written);
+      lists->discard(written);
       return false;
     }
     table = std::move(swapped->front());
@@ -190,17 +195,17 @@ bool Committer::try_batch(std::span<Waiter* const> batch) {
 }
 
 // Null for a commit that changes nothing.
-std::shared_ptr<TableMetadata> Committer::step(Waiter& waiter, const LoadedTable& table,
+std::shared_ptr<TableMetadata> Committer::step(Waiter& waiter, const TableMetadataPtr& table,
+                                               const std::shared_ptr<FileIO>& io,
                                                std::vector<std::string>& written) {
-  const TableMetadata* base = table.metadata.get();
+  const TableMetadata* base = table.get();
   if (base != nullptr && waiter.commit.updates.empty()) {
     check(waiter.commit, base);
     return nullptr;
   }
   std::optional<AppendRebase::Rebased> rebased;
   if (base != nullptr) {
-    rebased = waiter.rebase.onto(
-        {table.metadata, guard_.confine(catalog_.file_io(), waiter.commit.table, *base), runtime_});
+    rebased = waiter.rebase.onto({table, guard_.confine(io, waiter.commit.table, *base), runtime_});
   }
   waiter.was_rebased = rebased.has_value();
   if (!rebased) return std::make_shared<TableMetadata>(apply(waiter.commit, base));
@@ -209,7 +214,7 @@ std::shared_ptr<TableMetadata> Committer::step(Waiter& waiter, const LoadedTable
     written.push_back(rebased->manifest_list);
     return next;
   } catch (const Error&) {
-    table.io->discard({&rebased->manifest_list, 1});
+    io->discard({&rebased->manifest_list, 1});
     throw;
   }
 }

@@ -34,7 +34,8 @@ class Committer {
   std::shared_ptr<Queue> queue_of(const Identifier& table);
   void settle(std::span<Waiter* const> batch) noexcept;
   bool try_batch(std::span<Waiter* const> batch);
-  std::shared_ptr<TableMetadata> step(Waiter& waiter, const LoadedTable& table,
+  std::shared_ptr<TableMetadata> step(Waiter& waiter, const TableMetadataPtr& table,
+                                      const std::shared_ptr<FileIO>& io,
                                       std::vector<std::string>& written);
   TableMetadata apply(const TableCommit& commit, const TableMetadata* base);
   LoadedTable load(const Identifier& name);

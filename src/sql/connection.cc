@@ -11,6 +11,12 @@ bool writes_rows(const sql::Statement& statement) {
          std::holds_alternative<sql::ChangeRows>(statement);
 }
 
+bool needs_engine(const sql::Statement& statement) {
+  return std::holds_alternative<sql::EngineStatement>(statement) ||
+         std::holds_alternative<sql::Insert>(statement) ||
+         std::holds_alternative<sql::ChangeRows>(statement);
+}
+
 void run_statement(sql::Session& session, const sql::Tokens& tokens,
                    const std::function<void(const SqlResult&)>& receive) {
   session.catalog().runtime().cancellation->check();
@@ -18,6 +24,7 @@ void run_statement(sql::Session& session, const sql::Tokens& tokens,
   sql::Query query(session);
   const SqlResult result = sql::with_place(tokens[0], [&] {
     const sql::Statement statement = sql::parse_statement(tokens);
+    if (needs_engine(statement)) session.start_engine_early();
     if (writes_rows(statement)) query.feed_writer();
     return query.run_at_one_instant([&] {
       return std::visit([&](const auto& each) { return sql::execute(query, each); }, statement);

@@ -46,7 +46,15 @@ std::string WriteTarget::describe() const {
 Session::Session(Catalog catalog)
     : catalog_(std::move(catalog)), current_namespace_{std::string(kDefaultNamespace)} {}
 
+void Session::start_engine_early() {
+  if (engine_ || starting_engine_.valid()) return;
+  starting_engine_ = std::async(std::launch::async, [runtime = catalog().runtime()] {
+    return std::make_unique<Engine>(runtime);
+  });
+}
+
 Engine& Session::engine() {
+  if (starting_engine_.valid()) engine_ = starting_engine_.get();
   if (!engine_) engine_ = std::make_unique<Engine>(catalog().runtime());
   return *engine_;
 }

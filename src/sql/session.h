@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <map>
 #include <memory>
 #include <optional>
@@ -50,6 +51,8 @@ class Session {
 
   // Started on first use.
   Engine& engine();
+  // For a statement that will use it: it starts while the tables load.
+  void start_engine_early();
 
   const Namespace& current_namespace() const { return current_namespace_; }
   void use(Namespace name) { current_namespace_ = std::move(name); }
@@ -108,6 +111,7 @@ class Session {
   bool needs_restart_ = false;
   std::map<std::string, ChangelogView> changelog_views_;
   bool may_have_temporaries_ = false;
+  std::future<std::unique_ptr<Engine>> starting_engine_;
   std::unique_ptr<Engine> engine_;
 };
 

@@ -1,5 +1,6 @@
 #include "table/write.h"
 
+#include "commit/conflicts.h"
 #include "data/arrow_types.h"
 #include "format/schema_change.h"
 
@@ -78,7 +79,11 @@ WriteResult stage_change(PendingTable& table, SnapshotChange change,
 WriteResult append_rows(PendingTable& table, const BatchReader& rows, const WriteOptions& options) {
   merge_schema_if_asked(table, *rows->schema(), options);
   SnapshotChange change = begin_change(table, options);
-  change.added = write_rows(table.context(), table.written(), *rows);
+  const TableContext context = table.context();
+  // The commit builds on this list, which can arrive while the rows go out.
+  const SnapshotPtr parent = branch_base(*context.metadata, change.branch);
+  if (parent && !parent->manifest_list.empty()) context.io->prefetch(parent->manifest_list, 0);
+  change.added = write_rows(context, table.written(), *rows);
   return stage_change(table, std::move(change));
 }
 
