@@ -29,6 +29,14 @@ std::string_view type_of(ErrorKind kind) {
   std::unreachable();
 }
 
+// Clients show a message on one line, where only a full stop sets the hint apart.
+std::string as_sentences(const Error& error) {
+  std::string text = error.what();
+  const std::string& hint = error.context().hint;
+  if (!hint.empty()) text.replace(text.size() - hint.size() - 1, 1, ". ");
+  return text;
+}
+
 }  // namespace
 
 std::string plain_name(const Identifier& name) { return join(name.levels, ".") + '.' + name.name; }
@@ -80,12 +88,12 @@ Response error_response(int status, std::string_view type, std::string_view mess
 
 Response error_response(const Error& error) {
   if (const auto* refusal = dynamic_cast<const Refusal*>(&error)) {
-    return error_response(refusal->status(), refusal->type(), error.what());
+    return error_response(refusal->status(), refusal->type(), as_sentences(error));
   }
   // What is malformed and is no stored file is the request.
   const bool is_malformed = error.kind() == ErrorKind::Corrupt && error.context().file.empty();
   const ErrorKind kind = is_malformed ? ErrorKind::InvalidArgument : error.kind();
-  return error_response(traits_of(kind).http_status, type_of(kind), error.what());
+  return error_response(traits_of(kind).http_status, type_of(kind), as_sentences(error));
 }
 
 std::string error_message_of(const Response& response) {

@@ -90,6 +90,10 @@ class ClientCases(Connected):
             bergy.sql(f"CREATE OR REPLACE VIEW v AS SELECT {query} FROM t")
             assert ids(bergy, "v") == [expected]
         newest = files_in(bergy.warehouse, "v*/metadata/*.json")[-1]
+        # Two views may not share a folder, and a server may delete the file of one that it drops.
+        metadata = newest.read_bytes()
+        bergy.sql("DROP VIEW v")
+        newest.write_bytes(metadata)
         bergy.sql(f"CALL system.register_view('w', '{newest}')")
         assert ids(bergy, "w") == [1]
 
