@@ -3,6 +3,7 @@
 #include <sqlite3.h>
 
 #include <algorithm>
+#include <map>
 #include <thread>
 
 #include "base/error.h"
@@ -58,10 +59,11 @@ class Sqlite final : public Database {
   }
 
   std::vector<Row> execute(std::string_view sql, Parameters parameters) override {
-    sqlite3_stmt* prepared = nullptr;
-    check(sqlite3_prepare_v2(connection_.get(), sql.data(), static_cast<int>(sql.size()), &prepared,
-                             nullptr));
-    const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(prepared, sqlite3_finalize);
+    sqlite3_stmt* prepared = prepare(sql);
+    const Statement in_use(prepared, [](sqlite3_stmt* used) {
+      sqlite3_reset(used);
+      return sqlite3_clear_bindings(used);
+    });
     int place = 0;
     for (const std::string_view text : parameters) {
       check(sqlite3_bind_text64(prepared, ++place, text.empty() ? "" : text.data(), text.size(),
@@ -85,23 +87,36 @@ class Sqlite final : public Database {
   std::optional<int64_t> change_mark() override {
     if (!connection_ || has_moved()) return std::nullopt;
     if (!header_.empty() && read_header() == header_) return changes_seen_;
-    if (!version_query_) {
-      sqlite3_stmt* prepared = nullptr;
-      check(sqlite3_prepare_v2(connection_.get(), "PRAGMA data_version", -1, &prepared, nullptr));
-      version_query_.reset(prepared);
-    }
     // It counts only what other connections commit.
-    const int code = sqlite3_step(version_query_.get());
-    const int64_t version = sqlite3_column_int64(version_query_.get(), 0);
+    sqlite3_stmt* query = prepare("PRAGMA data_version");
+    const int code = sqlite3_step(query);
+    const int64_t version = sqlite3_column_int64(query, 0);
     // Until the reset this holds a lock, so the header is not that of a commit yet to be undone.
     header_ = code == SQLITE_ROW ? read_header() : "";
-    sqlite3_reset(version_query_.get());
+    sqlite3_reset(query);
     if (code != SQLITE_ROW) refuse(code);
     if (std::exchange(data_version_, version) != version) ++changes_seen_;
     return changes_seen_;
   }
 
  private:
+  using Statement = std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>;
+
+  // Values travel as parameters, so there are few texts. SQLite prepares one again by itself when
+  // the schema has changed.
+  sqlite3_stmt* prepare(std::string_view sql) {
+    constexpr size_t kMostKept = 128;
+    if (const auto found = statements_.find(sql); found != statements_.end()) {
+      return found->second.get();
+    }
+    if (statements_.size() >= kMostKept) statements_.clear();
+    sqlite3_stmt* prepared = nullptr;
+    check(sqlite3_prepare_v2(connection_.get(), sql.data(), static_cast<int>(sql.size()), &prepared,
+                             nullptr));
+    statements_.emplace(sql, Statement(prepared, sqlite3_finalize));
+    return prepared;
+  }
+
   // The part of the file's header that every commit changes, and by which SQLite checks its own
   // cache. Reading it takes one system call and no lock. Empty with a write-ahead log, whose
   // commits leave it alone.
@@ -121,7 +136,7 @@ class Sqlite final : public Database {
 
   void disconnect() {
     header_.clear();
-    version_query_.reset();
+    statements_.clear();
     connection_.reset();
     ++changes_seen_;
   }
@@ -193,7 +208,7 @@ class Sqlite final : public Database {
   std::chrono::milliseconds patience_;
   std::shared_ptr<Cancellation> cancellation_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close_v2};
-  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> version_query_{nullptr, sqlite3_finalize};
+  std::map<std::string, Statement, std::less<>> statements_;
   std::string header_;
   int64_t data_version_ = 0;
   int64_t changes_seen_ = 0;
