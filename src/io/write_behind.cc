@@ -1,11 +1,14 @@
 #include "io/write_behind.h"
 
+#include <utility>
+
 #include "base/error.h"
 
 namespace bergy {
 namespace {
 
-// Beyond this, a file is written before its `close` returns.
+// Beyond either, a file is written before its `close` returns.
+constexpr int64_t kMaxFileBytes = int64_t{1} << 20;
 constexpr int64_t kMaxHeldBytes = int64_t{8} << 20;
 
 class HeldInput final : public InputFile {
@@ -35,16 +38,25 @@ class WriteBehind::Output final : public OutputFile {
       : owner_(owner), location_(std::move(location)) {}
 
   void write(std::string_view bytes) override {
-    bytes_ += bytes;
     position_ += std::ssize(bytes);
+    if (!direct_ && position_ > kMaxFileBytes) {
+      direct_ = owner_.io_->create(location_);
+      direct_->write(std::exchange(bytes_, {}));
+    }
+    if (direct_) return direct_->write(bytes);
+    bytes_ += bytes;
   }
   int64_t position() const override { return position_; }
-  void close() override { owner_.send(location_, std::move(bytes_)); }
+  void close() override {
+    if (direct_) return direct_->close();
+    owner_.send(location_, std::move(bytes_));
+  }
 
  private:
   WriteBehind& owner_;
   std::string location_;
   std::string bytes_;
+  std::unique_ptr<OutputFile> direct_;
   int64_t position_ = 0;
 };
 

@@ -50,10 +50,20 @@ TEST_F(WriteBehindTest, ARemovedFileDoesNotAppearLater) {
   EXPECT_FALSE(files.exists(location));
 }
 
-TEST_F(WriteBehindTest, ALargeFileIsStoredAtOnce) {
-  const std::string bytes(size_t{9} << 20, 'x');
-  files.write(folder / "a", bytes);
-  EXPECT_EQ(storage->read(folder / "a").size(), bytes.size());
+TEST_F(WriteBehindTest, AFileThatGrowsLargeIsStoredWholeAtOnce) {
+  const std::string rest(size_t{2} << 20, 'x');
+  const std::unique_ptr<OutputFile> out = files.create(folder / "a");
+  out->write("start");
+  out->write(rest);
+  EXPECT_EQ(out->position(), std::ssize(rest) + 5);
+  out->close();
+  EXPECT_TRUE(storage->read(folder / "a") == "start" + rest);
+}
+
+TEST_F(WriteBehindTest, FilesBeyondTheBudgetAreStoredAtOnce) {
+  const std::string bytes(size_t{1} << 20, 'x');
+  for (int i = 0; i < 9; ++i) files.write(folder / std::to_string(i), bytes);
+  EXPECT_EQ(storage->read(folder / "8").size(), bytes.size());
 }
 
 }  // namespace
