@@ -29,6 +29,8 @@ ViewMetadataPtr read_view_metadata(FileIO& io, const std::string& location);
 
 // The highest "vN" metadata file in `folder`, by way of `version-hint.text` if there is one.
 std::optional<std::string> find_numbered_metadata(FileIO& io, const std::string& folder);
+// The same without trusting the hint, at the cost of a listing.
+std::optional<std::string> list_numbered_metadata(FileIO& io, const std::string& folder);
 
 // Compresses `json` if the name says so.
 std::string encode_metadata_file(std::string_view location, std::string json);

@@ -117,6 +117,10 @@ std::optional<std::string> find_numbered_metadata(FileIO& io, const std::string&
   if (hinted > 0 && hinted < INT32_MAX) {
     if (auto newest = find_last_from(io, folder, *hinted)) return newest;
   }
+  return list_numbered_metadata(io, folder);
+}
+
+std::optional<std::string> list_numbered_metadata(FileIO& io, const std::string& folder) {
   std::optional<int64_t> highest;
   io.list(folder, [&](const FileInfo& file) {
     if (is_metadata_file(file.location) && file.location.starts_with(folder + "/v") &&

@@ -202,14 +202,14 @@ class HadoopCatalog final : public PointerCatalog {
     const PointerSwap& swap = swaps.front();
     if (swap.to == swap.from) return;
     const std::string bytes = encode_metadata_file(swap.to, json_of(0));
-    // A rival's file may have another suffix, or have been deleted as an old one.
-    if (find_pointer(swap.name).value_or(Pointer()).metadata_location != swap.from) {
-      throw lost_swap(swap.name);
-    }
+    const std::optional<std::string> parent = read_if_there(swap.from);
+    if (!parent || newest_version(swap) != swap.from) throw lost_swap(swap.name);
     runtime().cancellation->check();
     create_version(swap, bytes);
-    // Old versions are deleted in order. If this one's had been, its name was free a second time.
-    if (!swap.from.empty() && !is_there(swap.from)) {
+    // Old versions are deleted in order. If this one's had been, its name was free a second time,
+    // and its parent is gone, or is the file of another writer who came as late.
+    if (!still_holds(swap.from, *parent)) {
+      withdraw(swap);
       throw unknown_outcome(swap.name, "the version before it has been deleted meanwhile");
     }
     write_hint(swap.to);
@@ -232,11 +232,49 @@ class HadoopCatalog final : public PointerCatalog {
     }
   }
 
-  bool is_there(const std::string& location) noexcept {
+  // A rival's file may have another suffix. Where old versions are deleted, a hint that was written
+  // late may lead to a file that a late writer left in the gap.
+  std::string newest_version(const PointerSwap& swap) {
+    if (!swap.table || !boolean_property(swap.table->properties,
+                                         "write.metadata.delete-after-commit.enabled", false)) {
+      return version_in(folder_of(swap.name)).value_or("");
+    }
+    std::string newest = listed_version(swap.name);
+    if (!newest.empty() && newest != swap.from) write_hint(newest);
+    return newest;
+  }
+
+  std::string listed_version(const Identifier& table) {
+    return list_numbered_metadata(*file_io(), join_location(folder_of(table), "metadata"))
+        .value_or("");
+  }
+
+  // Empty for a new table's parent.
+  std::optional<std::string> read_if_there(const std::string& version) {
     try {
-      return file_io()->exists(location);
+      return version.empty() ? "" : file_io()->read(version);
+    } catch (const Error& error) {
+      if (error.kind() != ErrorKind::NotFound) throw;
+      return std::nullopt;
+    }
+  }
+
+  bool still_holds(const std::string& version, const std::string& bytes) noexcept {
+    try {
+      return read_if_there(version) == bytes;
     } catch (...) {
       return false;
+    }
+  }
+
+  // Below a later version, the file is either an old one or a fork that must not be followed.
+  void withdraw(const PointerSwap& swap) noexcept {
+    try {
+      if (metadata_version(listed_version(swap.name)) > metadata_version(swap.to)) {
+        file_io()->discard({&swap.to, 1});
+      }
+    } catch (...) {
+      return;  // The outcome is reported as unknown either way.
     }
   }
 
