@@ -98,6 +98,8 @@ class PointerCatalog : public CatalogBackend {
   // The steps of the above, for a server, which works out the next version itself. Those that swap
   // throw `Conflict` only when a rival swapped first.
   virtual std::optional<Pointer> find_pointer(const Identifier& name) = 0;
+  // Throws what a swap would for a new entry, before any file is written.
+  virtual void check_creatable(const Identifier& name, EntryKind kind) = 0;
   std::vector<LoadedTable> replace_tables(std::vector<TableChange> changes);
   // Without metadata when there is no such view.
   LoadedView find_view(const Identifier& view);
@@ -120,9 +122,6 @@ class PointerCatalog : public CatalogBackend {
   virtual bool is_pinned(const Identifier& /*name*/) { return true; }
   // Properties that every table has here, whatever its metadata says.
   virtual Properties fixed_properties() const { return {}; }
-
-  // Throws what `swap_pointers` would for a new entry, before any file is written.
-  virtual void check_creatable(const Identifier& name, EntryKind kind) = 0;
 
   // Makes all the swaps or none. They come sorted by name, the order to lock them in. Throws
   // `Conflict` when a pointer is not at `from`, and `CommitUnknown` when it cannot tell what

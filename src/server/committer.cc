@@ -250,6 +250,7 @@ TableMetadata Committer::apply(const TableCommit& commit, const TableMetadata* b
       catalog_.find_pointer(commit.table).value_or(Pointer()).kind == EntryKind::View) {
     throw already_exists("View with same name already exists: " + plain_name(commit.table));
   }
+  if (base == nullptr) catalog_.check_creatable(commit.table, EntryKind::Table);
   TableMetadata next = apply_commit(base, commit, runtime_.clock->now_ms());
   check_new_locations(base, next);
   guard_.vet_table(commit.table, base, next);

@@ -7,6 +7,7 @@ import pytest
 from support import rest_client
 from support.proxy import Reply, error_reply, json_reply
 from support.rest_client import Connected, files_in, ids
+from support.server import Server
 
 MARK = "bergy.blind-append"
 
@@ -178,3 +179,20 @@ class TestProtocol(Connected):
         )
         result.update(status="failed", **json.loads(error_reply(500, "X", "too big").body))
         assert "too big" in bergy.error("scan", "t")
+
+
+def test_partitions_that_json_has_no_number_for_are_planned_by_the_server(bergy):
+    bergy.environment["BERGY_CATALOG"] = Server(bergy).url
+    bergy.sql("""CREATE TABLE t (x DOUBLE) PARTITIONED BY (x);
+                 INSERT INTO t VALUES ('nan'), ('inf'), ('-inf')""")
+    rows = bergy.rows("scan", "t", "-P", "scan-planning-mode=server")
+    assert sorted(row["x"] for row in rows) == ["-Infinity", "Infinity", "NaN"]
+
+
+def test_a_hadoop_catalog_behind_the_server_stages_tables_and_refuses_views(bergy):
+    server = Server(bergy, "--catalog", "hadoop:lake", "-P", "hadoop.only-bergy-writes=true")
+    bergy.environment["BERGY_CATALOG"] = server.url
+    bergy.sql("CREATE NAMESPACE db; CREATE TABLE db.t AS SELECT 1 AS id")
+    assert bergy.scan("db.t") == [{"id": 1}]
+    assert "cannot hold views" in bergy.error("sql", "CREATE VIEW db.v AS SELECT 1 AS id")
+    assert len(bergy.sql("SHOW TABLES IN db")) == 1

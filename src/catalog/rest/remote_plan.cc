@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <limits>
 
 #include "catalog/rest/endpoints.h"
 #include "catalog/rest/request_bodies.h"
@@ -20,6 +21,18 @@ FileContent read_content(const Json& json) {
   return FileContent::EqualityDeletes;
 }
 
+// JSON has no such numbers, so servers send these as text.
+Value read_partition_value(const Json& json, const Type& type) {
+  using Limits = std::numeric_limits<double>;
+  if ((type.kind == TypeKind::Float || type.kind == TypeKind::Double) &&
+      json.kind == Json::Kind::String) {
+    if (json.view() == "NaN") return Limits::quiet_NaN();
+    if (json.view() == "Infinity") return Limits::infinity();
+    if (json.view() == "-Infinity") return -Limits::infinity();
+  }
+  return read_value(json, type);
+}
+
 // By position; those older servers send it by field id.
 Partition read_partition(const Json& json, const Type& type) {
   const bool by_position = json.kind == Json::Kind::Array;
@@ -31,7 +44,7 @@ Partition read_partition(const Json& json, const Type& type) {
     const Json* value = by_position ? &json.items()[i++] : json.find(std::to_string(field.id));
     const bool is_null =
         value == nullptr || value->kind == Json::Kind::Null || field.type.kind == TypeKind::Unknown;
-    partition.push_back(is_null ? Value() : read_value(*value, field.type));
+    partition.push_back(is_null ? Value() : read_partition_value(*value, field.type));
   }
   return partition;
 }

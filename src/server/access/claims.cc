@@ -46,6 +46,16 @@ bool has_files(FileIO& io, const std::string& folder) {
   return found;
 }
 
+// To a Hadoop catalog every folder is a namespace, also those that a staged table has written to.
+bool is_own_folder(PointerCatalog& catalog, const Namespace& levels, const Identifier& table) {
+  Namespace own = table.levels;
+  own.push_back(table.name);
+  if (levels.size() < own.size() || !std::equal(own.begin(), own.end(), levels.begin()))
+    return false;
+  const std::string folder = folder_of_namespace(catalog, own);
+  return !folder.empty() && folder == catalog.default_location(table, "any");
+}
+
 }  // namespace
 
 std::string folder_of_namespace(PointerCatalog& catalog, const Namespace& levels) {
@@ -246,6 +256,7 @@ void Claims::check_unclaimed_entries(const Identifier& name, std::span<const Wis
       // The namespace was dropped meanwhile, or the catalog has no views.
       if (error.kind() != ErrorKind::NotFound && error.kind() != ErrorKind::Unsupported) throw;
     }
+    if (is_own_folder(catalog_, levels, name)) continue;
     // A table there would leave no room for the namespace's own.
     const std::string folder = folder_of_namespace(catalog_, levels);
     for (const Wish& wish : wishes) {

@@ -23,6 +23,7 @@ void require_free(const Call& call, EntryKind kind, const Identifier& name) {
                                      plain_name(name)));
   }
   require_namespace(call, name.levels);
+  call.services.catalog.check_creatable(name, kind);
 }
 
 LoadedTable require_table(const Call& call, const Identifier& name) {
