@@ -169,6 +169,13 @@ void run(const AdminCommand& command, const Context& context) {
         ErrorKind::Usage, "accounts are not managed through a REST catalog",
         {.hint = "Run this beside the server, with its --catalog, --warehouse or --state."});
   }
+  const std::optional<std::string> file = server::State::file_of(command.state_uri, catalog);
+  if (file && ::access(file->c_str(), F_OK) != 0) {
+    report(format_text(
+        "note: no server has used {} yet. If one is running, give this its --catalog, --warehouse "
+        "or --state.",
+        *file));
+  }
   server::State state(command.state_uri, catalog);
   Accounts accounts(state, context.runtime, user_name());
   action.run({accounts, command, context.output});

@@ -80,6 +80,12 @@ State::State(const std::string& uri, const BackendOptions& catalog) {
                       "secret VARCHAR(64) NOT NULL)"});
 }
 
+std::optional<std::string> State::file_of(const std::string& uri, const BackendOptions& catalog) {
+  const std::string chosen = uri.empty() ? default_uri(catalog.properties) : uri;
+  if (!is_sqlite_uri(chosen) || sqlite_path(chosen) == ":memory:") return std::nullopt;
+  return sqlite_path(chosen);
+}
+
 void State::migrate(std::string_view part, std::initializer_list<std::string_view> steps) {
   transact(Access::Create, [&](Database& database) {
     database.execute(

@@ -24,6 +24,9 @@ class State {
   // SQLite catalog or in a local warehouse. Creates it if need be.
   State(const std::string& uri, const BackendOptions& catalog);
 
+  // The file that it would be in, unless that is in memory or in a database server.
+  static std::optional<std::string> file_of(const std::string& uri, const BackendOptions& catalog);
+
   // Runs those of a part's `steps`, each one statement, that this database has not had. Steps are
   // only ever added at the end. Refuses a database that has had more.
   void migrate(std::string_view part, std::initializer_list<std::string_view> steps);

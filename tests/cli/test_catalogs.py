@@ -40,6 +40,18 @@ def test_racing_writers_lose_nothing_though_old_versions_are_deleted(bergy, lake
     assert ids(bergy, "db.t") == list(range(1, 42))
 
 
+def test_a_commit_does_not_build_on_a_late_writers_fork(bergy, lake):
+    bergy.sql("""ALTER TABLE db.t SET TBLPROPERTIES ('write.metadata.previous-versions-max' = '1',
+                     'write.metadata.delete-after-commit.enabled' = 'true')""")
+    late = lake / "db/t/metadata/v2.metadata.json"
+    content = late.read_bytes()
+    bergy.sql("".join(f"INSERT INTO db.t VALUES ({id});" for id in range(2, 6)))
+    late.write_bytes(content)
+    late.with_name("version-hint.text").write_text("2")
+    bergy.sql("INSERT INTO db.t VALUES (6)")
+    assert ids(bergy, "db.t") == list(range(1, 7))
+
+
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
@@ -84,3 +96,10 @@ def test_migrate_registers_what_is_missing_and_replaces_nothing(bergy):
     bergy.environment["BERGY_CATALOG"] = "next"
     assert ids(bergy, "a.v") == [1]
     assert "ann" in bergy.text("sql", "DESCRIBE NAMESPACE a")
+
+
+def test_migrate_refuses_an_empty_source_and_a_hadoop_target(bergy):
+    bergy.sql("CREATE TABLE t (id INT)")
+    assert "no table or view" in bergy.error("migrate", "--from", "typo", "--to", "next")
+    errors = bergy.error("migrate", "--from", "warehouse", "--to", "hadoop:lake", "--dry-run")
+    assert "cannot register" in errors
