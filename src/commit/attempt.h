@@ -19,6 +19,10 @@ class WrittenFiles {
     const std::scoped_lock lock(mutex_);
     locations_.push_back(std::move(location));
   }
+  std::vector<std::string> all() {
+    const std::scoped_lock lock(mutex_);
+    return locations_;
+  }
   std::vector<std::string> take() {
     const std::scoped_lock lock(mutex_);
     return std::exchange(locations_, {});

@@ -183,6 +183,15 @@ void check_same_shape(const Attempt& attempt, const TableMetadata& written) {
     conflict("the schema was changed by another writer while rows were being written");
   }
   check_readable(written.schema().fields, current.schema().fields, current.format_version);
+  // As after CREATE OR REPLACE: the values would vanish, and nulls stand in their place.
+  const auto lacks_some_of = [](const Schema& one, const Schema& other) {
+    return std::ranges::any_of(other.fields,
+                               [&](const Field& field) { return one.find(field.id) == nullptr; });
+  };
+  if (lacks_some_of(current.schema(), written.schema()) &&
+      lacks_some_of(written.schema(), current.schema())) {
+    conflict("columns were replaced by others while rows were being written");
+  }
 
   if (!std::ranges::contains(current.specs, written.spec()) ||
       !std::ranges::contains(current.sort_orders, written.sort_order())) {

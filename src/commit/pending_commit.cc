@@ -25,6 +25,9 @@ void PendingCommit::remove(const Identifier& name) {
 }
 
 void PendingCommit::commit() {
+  if (isolation_) {
+    for (auto& [name, table] : tables_) table.check_files_remain();
+  }
   std::optional<Backoff> backoff;
   while (true) {
     std::vector<TableCommit> commits;
@@ -138,12 +141,13 @@ void PendingCommit::recover_from_unknown(const Error& unknown) {
       last_look = "looking for it failed: " + error.message();
     }
   }
-  throw Error(
-      ErrorKind::CommitUnknown,
-      format_text("the commit may or may not have happened: {}; {}", unknown.message(), last_look),
-      {.table = unknown.context().table,
-       .hint = "No file was removed. Look at the table's history before you run it "
-               "again, or rows may be added twice."});
+  constexpr std::string_view kLead = "the commit may or may not have happened: ";
+  throw Error(ErrorKind::CommitUnknown,
+              format_text("{}{}; {}", unknown.message().starts_with(kLead) ? "" : kLead,
+                          unknown.message(), last_look),
+              {.table = unknown.context().table,
+               .hint = "No file was removed. Look at the table's history before you run it "
+                       "again, or rows may be added twice."});
 }
 
 }  // namespace bergy

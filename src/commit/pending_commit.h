@@ -65,6 +65,8 @@ class PendingTable {
   // Runs the actions again on a later version. Throws `Conflict` if one of them no longer holds.
   void rebase(std::optional<LoadedTable> latest);
   void check_reads();
+  // Orphan removal takes the files of a transaction that stays open for long enough.
+  void check_files_remain();
   TableCommit to_commit() const;
   bool is_in(const TableMetadata& table) const;
   // Whether `is_in` can tell.

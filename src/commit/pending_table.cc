@@ -86,6 +86,20 @@ void PendingTable::check_reads() {
   }
 }
 
+void PendingTable::check_files_remain() {
+  const std::unordered_set<std::string_view> used(staged_.used.begin(), staged_.used.end());
+  std::vector<std::string> files = written_.all();
+  std::erase_if(files, [&](const std::string& location) { return !used.contains(location); });
+  parallel_for(runtime_, files.size(), [&](size_t i) {
+    if (latest_.io->exists(files[i])) return;
+    throw Error(ErrorKind::Conflict, "a file of the transaction was removed while it was open",
+                {.table = to_string(name_),
+                 .file = files[i],
+                 .hint = "Nothing was committed. Begin again, and commit before maintenance "
+                         "takes the files for orphans."});
+  });
+}
+
 void PendingTable::rebase(std::optional<LoadedTable> latest) {
   if (!start_) {
     if (latest) fail(ErrorKind::AlreadyExists, "table '{}' already exists", to_string(name_));

@@ -85,8 +85,8 @@ class RowMatcher {
     add(static_cast<int64_t>(task), keys, positions);
   }
 
-  // False if a wanted row was not offered.
-  bool delete_matches(Deleter& deleter) {
+  // False if a wanted row was not offered, or if `exactly` and it was offered too often.
+  bool delete_matches(Deleter& deleter, bool exactly) {
     bool found_all = true;
     groups_.finish([&](std::span<const RowRef> rows) {
       const auto field = [](const RowRef& at, int column) {
@@ -94,7 +94,8 @@ class RowMatcher {
       };
       const size_t wanted =
           std::ranges::count(rows, kWanted, [&](const RowRef& at) { return field(at, kTask); });
-      found_all = found_all && rows.size() >= 2 * wanted;
+      if (wanted == 0) return;
+      found_all = found_all && (exactly ? rows.size() == 2 * wanted : rows.size() >= 2 * wanted);
       if (!found_all) return;
       for (const RowRef& at : rows.subspan(wanted, wanted)) {
         deleter.add(field(at, kTask), field(at, kPosition));
@@ -137,13 +138,15 @@ class RowMatcher {
 // Works out one statement's files anew, on the attempt's table.
 class Replay {
  public:
-  Replay(Attempt& attempt, const SnapshotChange& first, const StagedEdits& edits)
+  Replay(Attempt& attempt, const SnapshotChange& first, const StagedEdits& edits,
+         std::span<const SnapshotPtr> rivals)
       : first_(first),
         edits_(edits),
         table_{attempt.table.metadata, attempt.table.io, share_of(attempt.table.runtime, 2)},
         target_{table_, attempt.latest, attempt.written, edits.mode, edits.filter},
         columns_(table_.metadata->schema()),
         has_ids_(first.written_for->format_version >= 3),
+        rivals_updated_(std::ranges::contains(rivals, Operation::Overwrite, &Snapshot::operation)),
         change_{.written_for = table_.metadata,
                 .planned_on = attempt.latest,
                 .branch = first.branch,
@@ -241,7 +244,8 @@ class Replay {
 
     RowEditor editor(target_, std::move(now));
     Deleter deleter(editor);
-    if (!matcher.delete_matches(deleter)) return false;
+    // An update may have made other rows look like the edited ones.
+    if (!matcher.delete_matches(deleter, rivals_updated_)) return false;
     deleter.flush();
     editor.finish(change_);
     return true;
@@ -291,6 +295,7 @@ class Replay {
   EditTarget target_;
   Schema columns_;  // The table's, then the row id if `has_ids_`.
   bool has_ids_;
+  bool rivals_updated_;
   SnapshotChange change_;
 };
 
@@ -300,7 +305,7 @@ SnapshotChange replay(Attempt& attempt, const SnapshotChange& first, const Stage
   const std::vector<SnapshotPtr> rivals = rivals_of(attempt, first.branch);
   if (first.row_checks) check_rows(attempt.table, rivals, *first.row_checks);
   try {
-    if (auto change = Replay(attempt, first, edits).run()) return std::move(*change);
+    if (auto change = Replay(attempt, first, edits, rivals).run()) return std::move(*change);
   } catch (const Error& error) {
     // Expiry has taken the files that held the rows.
     if (error.kind() == ErrorKind::NotFound) throw conflict;

@@ -48,3 +48,38 @@ COMMIT;
 COMMIT;
 SELECT checking.balance + savings.balance FROM checking, savings;
 --> -180
+
+-- Rows that a rival's update made look like the deleted one are not taken for it.
+--connection one
+CREATE TABLE shifted AS FROM (VALUES (1), (2), (2), (3)) v(id);
+BEGIN ISOLATION LEVEL SNAPSHOT;
+DELETE FROM shifted WHERE id = 1;
+--connection two
+UPDATE shifted SET id = id - 1;
+--connection one
+COMMIT;
+--error conflict: was committed meanwhile
+
+-- Rows do not go into a table that was replaced by one with other columns.
+CREATE TABLE replaced (id INT, v INT);
+BEGIN ISOLATION LEVEL SNAPSHOT;
+INSERT INTO replaced VALUES (7, 7);
+--connection two
+CREATE OR REPLACE TABLE replaced (id INT, w INT);
+--connection one
+COMMIT;
+--error conflict: columns were replaced
+
+-- A transaction whose files were taken for orphans does not commit.
+BEGIN ISOLATION LEVEL SNAPSHOT;
+INSERT INTO replaced VALUES (8, 8);
+--connection two
+SELECT count(*) FROM replaced;
+--> 0
+CALL system.remove_orphan_files('replaced', older_than => TIMESTAMP '2100-01-01', force => true);
+--~ .parquet
+--connection one
+COMMIT;
+--error conflict: was removed while it was open
+SELECT count(*) FROM replaced;
+--> 0
