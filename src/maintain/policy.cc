@@ -1,5 +1,10 @@
 #include "maintain/policy.h"
 
+#include <atomic>
+#include <set>
+
+#include "commit/conflicts.h"
+#include "maintain/check/check.h"
 #include "maintain/clean/expire.h"
 #include "maintain/clean/orphans.h"
 #include "maintain/health.h"
@@ -123,6 +128,7 @@ class Policy {
     if (age)
       options.older_than_ms = keeps_no_history ? std::max(now_ms(), metadata->last_updated_ms) + 1
                                                : now_ms() - age->count();
+    keep_way_back(options);
     const ExpireResult result = expire_snapshots(table_, options);
     step.removed = result.total();
     if (!result.snapshot_ids.empty()) step.note = count_of(result.snapshot_ids.size(), "snapshot");
@@ -132,6 +138,38 @@ class Policy {
     if (options_.dry_run && keeps_no_history && metadata->refs.size() == 1 &&
         result.snapshot_ids.size() + 1 == metadata->snapshots.size()) {
       step.removed += replaced_;
+    }
+  }
+
+  // The last snapshot without a lost file is the parent of the one that added it. So each file is
+  // looked for once, when that parent is about to expire.
+  void keep_way_back(ExpireOptions options) {
+    options.dry_run = true;
+    const std::set<int64_t> expiring(std::from_range,
+                                     expire_snapshots(table_, options).snapshot_ids);
+    std::vector<ManifestEntry> added;
+    table_.read_consistently([&] {
+      added.clear();
+      const TableContext table = table_.context();
+      for (const SnapshotPtr& snapshot : table.metadata->ancestors(table.metadata->head())) {
+        if (!snapshot->parent_id || !expiring.contains(*snapshot->parent_id)) continue;
+        added.append_range(changes_of(table, *snapshot));
+      }
+    });
+    const std::shared_ptr<FileIO> io = table_.version().io;
+    std::atomic<bool> is_any_lost = false;
+    parallel_for(table_.runtime(), added.size(), [&](size_t i) {
+      if (added[i].status == EntryStatus::Added && !io->exists(added[i].file.path))
+        is_any_lost = true;
+    });
+    if (!is_any_lost) return;
+    for (const Damage& damage : check_table(table_, {}).damage) {
+      if (!damage.in_current_snapshot || damage.kind != Damage::Kind::Missing) continue;
+      throw Error(ErrorKind::Corrupt,
+                  format_text("the table has lost '{}', and expiry would take the snapshots from "
+                              "before it",
+                              damage.file),
+                  {.hint = "'bergy check' says how to recover."});
     }
   }
 

@@ -189,3 +189,25 @@ def test_a_table_moves_by_its_file_list(bergy, tmp_path):
     [moved] = Path(tmp_path, "b").rglob(result["latest_version"])
     assert ids(bergy, moved) == [0, 1]
     bergy.run("check", moved, "--deep")
+
+
+def test_files_that_another_table_left_in_the_folder_are_no_orphans(bergy):
+    data = bergy.folder / "first/data"
+    bergy.sql(f"""
+        CREATE TABLE first (id INT) LOCATION '{data.parent}';
+        CREATE TABLE second (id INT) TBLPROPERTIES ('write.data.path' = '{data}');
+        INSERT INTO second VALUES (1);
+        ALTER TABLE second UNSET TBLPROPERTIES ('write.data.path')""")
+    orphan = drop_in(data / "stray.parquet", 1)
+    bergy.run("maintain", "first", "--orphans-older-than", "0s", "--force")
+    assert (ids(bergy, "second"), orphan.exists()) == ([1], False)
+
+
+def test_maintain_does_not_expire_the_last_whole_snapshot(bergy):
+    bergy.sql("""
+        CREATE TABLE t (id INT) TBLPROPERTIES ('write.delete.mode' = 'merge-on-read');
+        INSERT INTO t FROM range(100); DELETE FROM t WHERE id = 1""")
+    paths(bergy, "SELECT file_path FROM t.delete_files")[0].unlink()
+    _, errors = bergy.run("maintain", "t", "--expire-older-than", "0s", code=1)
+    assert "has lost" in errors
+    assert len(bergy.sql("FROM t.snapshots")) == 2

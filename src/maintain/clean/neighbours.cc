@@ -2,6 +2,7 @@
 
 #include "catalog/metadata_files.h"
 #include "maintain/clean/locations.h"
+#include "maintain/clean/reach.h"
 #include "manifest/puffin.h"
 
 namespace bergy {
@@ -66,6 +67,21 @@ std::vector<Identifier> all_views(CatalogBackend& catalog, const std::set<Namesp
 [[noreturn]] void refuse_sharing(const std::string& folder, const std::string& other) {
   throw Error(ErrorKind::InvalidArgument, format_text("'{}' is shared with {}", folder, other),
               {.hint = "Nothing was deleted. Give each table a location of its own."});
+}
+
+void add_files_of(MaintainedTable& table, const Identifier& name, Reach& reach) {
+  std::optional<LoadedTable> other = table.catalog().load_table(name);
+  while (other) {
+    try {
+      return reach.add({other->metadata, other->io, table.runtime()}, other->metadata->snapshots);
+    } catch (const Error& error) {
+      // Its own expiry may have deleted a manifest since it was loaded.
+      if (error.kind() != ErrorKind::NotFound) throw;
+      const std::string tried = other->metadata_location;
+      other = table.catalog().load_table(name);
+      if (other && other->metadata_location == tried) throw;
+    }
+  }
 }
 
 enum class Owner : uint8_t { ThisTable, Another, Nobody };
@@ -153,6 +169,17 @@ void refuse_twin(MaintainedTable& table) {
           {.hint = "Nothing was deleted. Drop one of the two names, without PURGE."});
     }
   });
+}
+
+void spare_files_of_others(MaintainedTable& table, std::vector<StoredFile>& files) {
+  if (files.empty()) return;
+  for (const Identifier& name : other_tables(table, all_namespaces(table))) {
+    Reach reach;
+    with_context({.table = to_string(name),
+                  .hint = "Nothing was deleted: whether that table has the files cannot be told."},
+                 [&] { add_files_of(table, name, reach); });
+    std::erase_if(files, [&](const StoredFile& file) { return reach.has_path(file.location); });
+  }
 }
 
 bool is_metadata_file(std::string_view location) {

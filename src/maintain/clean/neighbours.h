@@ -20,6 +20,10 @@ void refuse_shared_folder(MaintainedTable& table, const std::string& folder);
 // metadata files. Tables that cannot be loaded are passed over.
 void refuse_twin(MaintainedTable& table);
 
+// Takes out of `files` those that another table of the catalog has, as after adopting them or
+// changing its `write.data.path`. Throws if that cannot be told.
+void spare_files_of_others(MaintainedTable& table, std::vector<StoredFile>& files);
+
 bool is_metadata_file(std::string_view location);
 
 // Throws if one of `unreferenced` is the metadata of another table, or of a later version of this

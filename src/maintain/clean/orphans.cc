@@ -74,6 +74,7 @@ class OrphanSearch {
     refuse_foreign_metadata(table_, unreferenced_);
 
     std::erase_if(unreferenced_, is_young);
+    spare_files_of_others(table_, unreferenced_);
     std::ranges::sort(unreferenced_, {}, &StoredFile::location);
     if (!options_.dry_run) {
       std::vector<std::string> locations;
