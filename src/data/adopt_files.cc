@@ -78,12 +78,15 @@ struct Expectations {
 // Pairs one file's columns with the table's fields as readers will, and measures them on the way.
 class Matcher {
  public:
-  Matcher(const Expectations& expected, const Footer& footer, const Partition& partition)
-      : expected_(expected), footer_(footer), has_ids_(has_ids(footer.columns)) {
+  Matcher(const Expectations& expected, const Footer& footer, const DataFile& file)
+      : expected_(expected),
+        footer_(footer),
+        has_ids_(has_ids(footer.columns)),
+        path_(to_lower(file.path)) {
     const PartitionSpec& spec = expected.table.spec();
     for (size_t i = 0; i < spec.fields.size(); ++i) {
       if (spec.fields[i].transform.kind != TransformKind::Identity) continue;
-      folder_values_[spec.fields[i].source_id] = partition[i];
+      folder_values_[spec.fields[i].source_id] = file.partition[i];
     }
   }
 
@@ -152,6 +155,10 @@ class Matcher {
       if (field.required && folder->second.is_null()) refuse(name, "is required, but is null");
       return;
     }
+    if (path_.contains('/' + to_lower(name) + '=')) {
+      refuse(name, "is only in the name of the file's folder, and would read as null",
+             "Partition the table by it, or insert the file's rows instead.");
+    }
     for (const FooterColumn& column : columns) {
       if (equals_ignoring_case(column.name, field.name) &&
           !find_mapped_field(mapping, column.name)) {
@@ -219,6 +226,7 @@ class Matcher {
   const Expectations& expected_;
   const Footer& footer_;
   bool has_ids_;
+  std::string path_;  // In lower case.
   std::map<int32_t, Value> folder_values_;
   std::vector<ColumnMetrics> metrics_;
 };
@@ -252,7 +260,7 @@ std::vector<DataFile> describe(const TableContext& table, const std::vector<File
       if (footer.row_count == 0) return;
       if (footer.row_count < 0) fail(ErrorKind::Corrupt, "the file's row count is negative");
       file.record_count = footer.row_count;
-      file.metrics = Matcher(expected, footer, file.partition).match();
+      file.metrics = Matcher(expected, footer, file).match();
       file.split_offsets = std::move(footer.split_offsets);
     });
   });

@@ -51,7 +51,10 @@ std::string to_variant(const Operand& value) {
 
 std::string to_nanosecond_instant(const Operand& value) {
   if (value.type.id == duckdb_type::TimestampNs) return value.sql;
-  std::string nanoseconds = format_text("epoch_us(CAST({} AS TIMESTAMPTZ)) * 1000", value.sql);
+  // A query shows such a column as a time in UTC, so that is what arithmetic on it gives.
+  const bool is_utc = value.type.id == duckdb_type::Timestamp || value.type.id == duckdb_type::Date;
+  std::string nanoseconds = format_text("epoch_us(CAST({} AS {})) * 1000", value.sql,
+                                        is_utc ? "TIMESTAMP" : "TIMESTAMPTZ");
   if (value.type.id == duckdb_type::Varchar) {
     // The cast stops at microseconds, so the last three digits come from the text.
     nanoseconds += format_text(

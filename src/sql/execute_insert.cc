@@ -108,6 +108,43 @@ std::vector<Field> merged_columns(Query& query, const Insert& insert, RowSource 
   return columns;
 }
 
+// `[SELECT *] FROM read_csv(...)`, where no option says how to read numbers.
+bool is_plain_csv(const Tokens& query) {
+  const size_t from = query.size() > 2 && query[0].is("SELECT") && query[1].is("*") ? 2 : 0;
+  if (query.size() < from + 4 || !query[from].is("FROM") ||
+      !query[from + 1].is_any("read_csv read_csv_auto") || !query[from + 2].is("(")) {
+    return false;
+  }
+  int depth = 0;
+  for (size_t i = from + 2; i < query.size(); ++i) {
+    if (query[i].is_any("types dtypes column_types columns decimal_separator thousands"))
+      return false;
+    if (query[i].opens()) ++depth;
+    if (query[i].closes() && --depth == 0) return i + 1 == query.size();
+  }
+  return false;
+}
+
+// DuckDB takes whatever looks like a fraction for a DOUBLE, which changes long numbers and the
+// spelling of codes. Those that go into exact columns are read as text instead.
+RowSource with_exact_numbers(RowSource source, const Tokens& query,
+                             std::span<const Field> columns) {
+  if (!is_plain_csv(query) || source.columns.size() != columns.size()) return source;
+  std::vector<std::string> as_text;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    EngineField& given = source.columns[i];
+    const TypeKind kind = columns[i].type.kind;
+    if (given.type.id != duckdb_type::Double ||
+        (kind != TypeKind::Decimal && kind != TypeKind::Long && kind != TypeKind::String)) {
+      continue;
+    }
+    given.type = {.id = duckdb_type::Varchar};
+    as_text.push_back(quote_string(given.name) + ": 'VARCHAR'");
+  }
+  if (!as_text.empty()) source.sql.add_argument("types = {" + join(as_text, ", ") + "}");
+  return source;
+}
+
 Assigned assign_rows(Query& query, const Insert& insert, const WriteTarget& target,
                      const std::vector<FixedColumn>& fixed) {
   const TableMetadataPtr table = target.table.metadata();
@@ -118,7 +155,9 @@ Assigned assign_rows(Query& query, const Insert& insert, const WriteTarget& targ
     const ValuesRow defaults{.cells = std::vector<Tokens>(rows.columns.size())};
     const auto values = insert.query.empty() ? std::vector{defaults} : split_values(insert.query);
     rows.sql = values ? assign(query, *values, rows.columns)
-                      : assign(prepare_source(query, insert.query), rows.columns);
+                      : assign(with_exact_numbers(prepare_source(query, insert.query), insert.query,
+                                                  rows.columns),
+                               rows.columns);
     return rows;
   }
   if (insert.query.empty()) fail(ErrorKind::InvalidArgument, "DEFAULT VALUES has no column names");
@@ -134,7 +173,7 @@ Assigned assign_rows(Query& query, const Insert& insert, const WriteTarget& targ
       rows.columns.push_back(find_column(table->schema(), {{column.name}, source.place}));
     }
   }
-  rows.sql = assign(source, rows.columns);
+  rows.sql = assign(with_exact_numbers(source, insert.query, rows.columns), rows.columns);
   return rows;
 }
 

@@ -39,6 +39,17 @@ std::vector<std::string> describe_scan(const TableScan& scan) {
   return lines;
 }
 
+// This optimiser casts a date's bounds to TIMESTAMPTZ as if in UTC, and elsewhere drops rows.
+void suit_optimisers_to_zone(Engine& engine) {
+  constexpr std::string_view kUtcOnly = "statistics_propagation";
+  std::vector<std::string> disabled =
+      split(engine.execute("SELECT current_setting('disabled_optimizers')"), ',');
+  std::erase(disabled, kUtcOnly);
+  if (engine.execute("SELECT current_setting('TimeZone')") != "UTC")
+    disabled.emplace_back(kUtcOnly);
+  engine.execute("SET disabled_optimizers = " + quote_string(join(disabled, ",")));
+}
+
 SqlResult set_time_zone(Query& query, const Set& statement) {
   Engine& engine = query.engine();
   if (statement.action == Set::Action::Show) {
@@ -47,6 +58,7 @@ SqlResult set_time_zone(Query& query, const Set& statement) {
   }
   const bool assign = statement.action == Set::Action::Assign;
   engine.execute("SET TimeZone = " + quote_string(assign ? statement.value : "UTC"));
+  suit_optimisers_to_zone(engine);
   return {};
 }
 
@@ -79,6 +91,8 @@ SqlResult execute(Query& query, const EngineStatement& statement) {
   if (statement.tokens[0].is("CREATE")) query.session().note_temporary_objects();
   const BatchReader rows = query.run(sql);
   if (!rows) query.finish();
+  if (!rows && statement.tokens[0].is_any("SET RESET PRAGMA"))
+    suit_optimisers_to_zone(query.engine());
   return {.rows = rows};
 }
 

@@ -32,6 +32,10 @@ class SqlText {
   // In DuckDB's spelling.
   SqlText& operator<<(const Token& token);
   SqlText& operator<<(const SqlText& other);
+  // To the call that the text ends with.
+  void add_argument(std::string_view argument) {
+    text_.insert(text_.rfind(')'), ", " + std::string(argument));
+  }
 
  private:
   std::string text_;

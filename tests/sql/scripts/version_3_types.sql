@@ -40,3 +40,11 @@ INSERT INTO t (u) VALUES (1);
 --error invalid argument: 'u'
 INSERT INTO t (v) VALUES (parse_json('{'));
 --error invalid argument: JSON
+
+-- Arithmetic on an instant does not shift it by the session's zone.
+SET TimeZone = 'America/New_York';
+CREATE TABLE instants (t TIMESTAMPTZ_NS) TBLPROPERTIES ('format-version' = '3');
+INSERT INTO instants VALUES ('2020-01-01 00:00:00+00');
+UPDATE instants SET t = t + INTERVAL 1 SECOND;
+SELECT epoch_ns(t) FROM instants;
+--> 1577836801000000000
