@@ -7,6 +7,7 @@
 #include "manifest/manifest_list.h"
 #include "manifest/manifest_reader.h"
 #include "plan/scan_plan.h"
+#include "table/rows/position_deletes.h"
 
 namespace bergy {
 namespace {
@@ -57,30 +58,16 @@ DeleteState read_deletes(MaintainedTable& table, std::string_view branch = kMain
   return state;
 }
 
-// For each task, what its position deletes remove. Each delete file is read once.
 std::vector<PositionSet> deleted_positions(MaintainedTable& table,
                                            const std::vector<ScanTask>& tasks) {
-  std::unordered_map<const DataFile*, std::vector<size_t>> users;
-  for (size_t i = 0; i < tasks.size(); ++i) {
-    for (const auto& file : tasks[i].deletes) {
-      if (is_positional(*file)) users[file.get()].push_back(i);
-    }
-  }
-  const auto files = std::ranges::to<std::vector>(users | std::views::keys);
-  const TableContext context = table.context();
-  Stage stage(table, "reading deletes", std::ssize(files));
-  std::vector<PositionSet> positions(tasks.size());
-  std::mutex mutex;
-  parallel_for(context.runtime, files.size(), [&](size_t i) {
-    const PositionDeletes deletes = read_position_deletes(context, *files[i]);
-    stage.advance();
-    const std::scoped_lock lock(mutex);
-    for (const size_t task : users.at(files[i])) {
-      const auto own = deletes.find(tasks[task].file.path);
-      if (own != deletes.end()) positions[task] |= own->second;
-    }
+  std::vector<const ScanTask*> all;
+  all.reserve(tasks.size());
+  for (const ScanTask& task : tasks) all.push_back(&task);
+  std::optional<Stage> stage;
+  return bergy::deleted_positions(table.context(), all, [&](int64_t total) {
+    if (!stage) stage.emplace(table, "reading deletes", total);
+    stage->advance();
   });
-  return positions;
 }
 
 // For each task, what all its deletes remove: the positions that a scan does not give.

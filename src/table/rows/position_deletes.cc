@@ -8,31 +8,6 @@
 namespace bergy {
 namespace {
 
-// The positions that each task's delete files and vector delete. A shared file is read once.
-std::vector<PositionSet> deleted_positions(const TableContext& table,
-                                           const std::vector<const ScanTask*>& tasks) {
-  std::unordered_map<const DataFile*, std::vector<size_t>> tasks_of;
-  std::vector<const DataFile*> files;
-  for (size_t i = 0; i < tasks.size(); ++i) {
-    for (const auto& file : tasks[i]->deletes) {
-      if (file->content != FileContent::PositionDeletes) continue;
-      if (!tasks_of.contains(file.get())) files.push_back(file.get());
-      tasks_of[file.get()].push_back(i);
-    }
-  }
-  std::vector<PositionSet> positions(tasks.size());
-  std::mutex mutex;
-  parallel_for(table.runtime, files.size(), [&](size_t file) {
-    const PositionDeletes deletes = read_position_deletes(table, *files[file]);
-    const std::scoped_lock lock(mutex);
-    for (const size_t i : tasks_of.at(files[file])) {
-      const auto found = deletes.find(tasks[i]->file.path);
-      if (found != deletes.end()) positions[i] |= found->second;
-    }
-  });
-  return positions;
-}
-
 // How many rows of `file` are among `positions`, which another writer may have put beyond its end.
 int64_t count_within(const PositionSet& positions, const DataFile& file) {
   return file.record_count > 0 ? static_cast<int64_t>(positions.rank(file.record_count - 1)) : 0;
@@ -54,6 +29,32 @@ bool applies_only_to(const DataFile& deletes, const std::string& path) {
 }
 
 }  // namespace
+
+std::vector<PositionSet> deleted_positions(const TableContext& table,
+                                           const std::vector<const ScanTask*>& tasks,
+                                           const std::function<void(int64_t)>& on_read) {
+  std::unordered_map<const DataFile*, std::vector<size_t>> tasks_of;
+  std::vector<const DataFile*> files;
+  for (size_t i = 0; i < tasks.size(); ++i) {
+    for (const auto& file : tasks[i]->deletes) {
+      if (file->content != FileContent::PositionDeletes) continue;
+      if (!tasks_of.contains(file.get())) files.push_back(file.get());
+      tasks_of[file.get()].push_back(i);
+    }
+  }
+  std::vector<PositionSet> positions(tasks.size());
+  std::mutex mutex;
+  parallel_for(table.runtime, files.size(), [&](size_t file) {
+    const PositionDeletes deletes = read_position_deletes(table, *files[file]);
+    const std::scoped_lock lock(mutex);
+    if (on_read) on_read(std::ssize(files));
+    for (const size_t i : tasks_of.at(files[file])) {
+      const auto found = deletes.find(tasks[i]->file.path);
+      if (found != deletes.end()) positions[i] |= found->second;
+    }
+  });
+  return positions;
+}
 
 void delete_positions(const TableContext& table, WrittenFiles& written,
                       std::span<const ScanTask> tasks, std::vector<PositionSet> positions,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "commit/snapshot_change.h"
@@ -7,6 +8,12 @@
 #include "manifest/deletion_vector.h"
 
 namespace bergy {
+
+// The positions that each task's delete files and vector delete. A shared file is read once, and
+// `on_read` is called after each, one call at a time, with how many there are.
+std::vector<PositionSet> deleted_positions(const TableContext& table,
+                                           const std::vector<const ScanTask*>& tasks,
+                                           const std::function<void(int64_t files)>& on_read = {});
 
 // Adds to `change` the deletion of `positions[i]` from `tasks[i]`, without rewriting it: a position
 // delete file in version 2, and from version 3 a vector that takes over the file's earlier deletes.
