@@ -37,6 +37,8 @@ dependencies:
   - yaml-cpp=0.8.0
   - libedit=3.1
   - uchardet=0.0.8
+  # The console
+  - nodejs=24
   # The Python package
   - nanobind=2
   - scikit-build-core=0
@@ -48,6 +50,9 @@ dependencies:
   - pyiceberg=0.11.1
   - pyarrow=25.0.0
   - sqlalchemy=2.0
+  - pandas=3.0
+  - polars=1
+  - python-duckdb=1.5.1
   # Lint
   - clang-tools=22.1.0
   - ruff=0.15.9
