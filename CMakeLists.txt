@@ -35,12 +35,14 @@ bergy_layer(table ARROW commit data)
 bergy_layer(maintain ARROW table)
 bergy_layer(api ARROW maintain yaml-cpp::yaml-cpp)
 bergy_layer(sql ARROW api ${DUCKDB_LIBRARY})
+bergy_layer(ingest ARROW sql ${UCHARDET_LIBRARY} ${ICONV_LIBRARY})
 bergy_layer(server api OpenSSL::SSL)
-bergy_layer(cli ARROW sql server)
+bergy_layer(cli ARROW ingest server ${EDIT_LIBRARY})
+include(cmake/console.cmake OPTIONAL)
 
-# What other programs link: the library alone, or with SQL and so with DuckDB.
+# What other programs link: the library alone, or with SQL and loading, and so with DuckDB.
 bergy_public_library(bergy api)
-bergy_public_library(sql sql)
+bergy_public_library(sql ingest)
 
 set_property(SOURCE src/base/version.cc PROPERTY COMPILE_DEFINITIONS
              BERGY_VERSION="${PROJECT_VERSION}")
@@ -53,6 +55,9 @@ target_link_libraries(bergy PRIVATE bergy_cli)
 
 if(PROJECT_IS_TOP_LEVEL)
   include(cmake/install.cmake)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/python/CMakeLists.txt)
+    add_subdirectory(python)
+  endif()
   add_subdirectory(bench EXCLUDE_FROM_ALL)
   add_subdirectory(examples EXCLUDE_FROM_ALL)
   enable_testing()

@@ -28,3 +28,7 @@ foreach(layer ${layers})
     add_dependencies(tests ${layer}_test)
   endif()
 endforeach()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/simulation/CMakeLists.txt)
+  add_subdirectory(simulation)
+endif()

@@ -13,7 +13,7 @@ def layer_of(header: str) -> str:
     folder, _, name = header.partition("/")
     if folder != "bergy":
         return folder
-    return "sql" if name == "sql.h" else "api"
+    return {"sql.h": "sql", "load.h": "ingest"}.get(name, "api")
 
 
 def layer_fault(layers: list[str], source: str, include: Include) -> str | None:

@@ -83,24 +83,6 @@ void set_property(Properties& properties, const std::string& text) {
   properties[text.substr(0, equals)] = text.substr(equals + 1);
 }
 
-// Splits at the commas outside quoted names.
-void add_columns(std::vector<std::string>& columns, std::string_view list) {
-  char quote = 0;
-  size_t start = 0;
-  for (size_t at = 0; at <= list.size(); ++at) {
-    if (at == list.size() || (list[at] == ',' && quote == 0)) {
-      const std::string_view name = trim(list.substr(start, at - start));
-      if (name.empty()) fail(ErrorKind::Usage, "there is an empty name in '{}'", list);
-      columns.emplace_back(name);
-      start = at + 1;
-    } else if (list[at] == quote) {
-      quote = 0;
-    } else if (quote == 0 && (list[at] == '"' || list[at] == '`')) {
-      quote = list[at];
-    }
-  }
-}
-
 constexpr const char* kGlobalGroup = "OPTIONS FOR EVERY COMMAND";
 constexpr size_t kHelpWidth = 68;
 
@@ -114,6 +96,18 @@ CLI::Option* add_option(CLI::App& app, const std::string& name, const std::strin
     return true;
   };
   return app.add_option(name, receive_each, help)->type_name(value_name);
+}
+
+void add_options(CLI::App& app, const std::vector<CommandOption>& options) {
+  for (const CommandOption& option : options) {
+    if (option.value_name.empty()) {
+      app.add_flag_callback(option.name, [set = option.receive] { set(""); }, option.help);
+    } else {
+      CLI::Option* added =
+          add_option(app, option.name, option.value_name, option.help, option.receive);
+      if (option.repeats) added->take_all();
+    }
+  }
 }
 
 Receive store_in(auto& target) {
@@ -138,6 +132,7 @@ class Parser {
     add_scan();
     add_plan();
     add_changes();
+    add_load();
     add_catalog_commands();
     add_maintain();
     add_check();
@@ -288,6 +283,23 @@ class Parser {
         ->excludes(appends, net);
   }
 
+  void add_load() {
+    CLI::App& app = add_command("load", "Put the rows of files into a table, in one commit",
+                                "TABLE FILE... [OPTIONS]",
+                                "  bergy load orders orders.csv --partition-by 'day(ordered_at)'\n"
+                                "  bergy load orders 'exports/*.jsonl.gz' --mode upsert --key id\n"
+                                "  cat orders.tsv | bergy load orders - --dry-run",
+                                load_);
+    add_option(app, "TABLE", "", "Created if there is none", store_in(load_.table))->required();
+    add_option(app, "FILE", "", "A file, a glob, a URI, or - for standard input",
+               [&](const std::string& text) { load_.files.push_back(text); })
+        ->expected(1, -1)
+        ->allow_extra_args()
+        ->take_all()
+        ->required();
+    add_options(app, load_options(load_));
+  }
+
   void add_maintain() {
     CLI::App& app = add_command("maintain", "Compact, expire and clean up, where it is worth doing",
                                 "TABLE | NAMESPACE | --all [OPTIONS]",
@@ -355,15 +367,7 @@ class Parser {
                     "  bergy serve\n"
                     "  bergy serve --port 8443 --tls-cert cert.pem --tls-key key.pem",
                     serve_);
-    for (const ServeOption& option : serve_options(serve_)) {
-      if (option.value_name.empty()) {
-        app.add_flag_callback(option.name, [set = option.receive] { set(""); }, option.help);
-      } else {
-        CLI::Option* added =
-            add_option(app, option.name, option.value_name, option.help, option.receive);
-        if (option.repeats) added->take_all();
-      }
-    }
+    add_options(app, serve_options(serve_));
   }
 
   void add_admin() {
@@ -414,6 +418,7 @@ class Parser {
   ScanCommand scan_;
   PlanCommand plan_;
   ChangesCommand changes_;
+  LoadCommand load_;
   ListCommand list_;
   MaintainCommand maintain_;
   CheckCommand check_;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/properties.h"
+#include "cli/load_options.h"
 #include "server/options.h"
 
 // A command line as values.
@@ -106,7 +107,7 @@ struct AdminCommand {
 
 using Command = std::variant<SqlCommand, ScanCommand, PlanCommand, ChangesCommand, ListCommand,
                              DescribeCommand, HistoryCommand, MaintainCommand, CheckCommand,
-                             ServeCommand, AdminCommand, MigrateCommand>;
+                             ServeCommand, AdminCommand, MigrateCommand, LoadCommand>;
 
 struct Invocation {
   GlobalOptions options;

@@ -37,6 +37,7 @@ void run(const SqlCommand& command, const Context& context);
 void run(const ScanCommand& command, const Context& context);
 void run(const PlanCommand& command, const Context& context);
 void run(const ChangesCommand& command, const Context& context);
+void run(const LoadCommand& command, const Context& context);
 void run(const ListCommand& command, const Context& context);
 void run(const MaintainCommand& command, const Context& context);
 void run(const CheckCommand& command, const Context& context);

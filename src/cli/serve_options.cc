@@ -7,8 +7,8 @@ namespace bergy::cli {
 namespace {
 
 template <typename T>
-ServeOption parsed(const std::string& name, std::string value_name, std::string help, T& target,
-                   std::function<T(const std::string&)> parse) {
+CommandOption parsed(const std::string& name, std::string value_name, std::string help, T& target,
+                     std::function<T(const std::string&)> parse) {
   return {name, std::move(value_name), std::move(help),
           [name, &target, parse = std::move(parse)](const std::string& text) {
             try {
@@ -19,17 +19,17 @@ ServeOption parsed(const std::string& name, std::string value_name, std::string 
           }};
 }
 
-ServeOption text(const std::string& name, std::string value_name, std::string help,
-                 std::string& target) {
+CommandOption text(const std::string& name, std::string value_name, std::string help,
+                   std::string& target) {
   return {name, std::move(value_name), std::move(help),
           [&target](const std::string& given) { target = given; }};
 }
 
-ServeOption flag(const std::string& name, std::string help, bool& target) {
+CommandOption flag(const std::string& name, std::string help, bool& target) {
   return {name, "", std::move(help), [&target](const std::string&) { target = true; }};
 }
 
-ServeOption count(const std::string& name, std::string help, int& target, int least, int most) {
+CommandOption count(const std::string& name, std::string help, int& target, int least, int most) {
   return parsed<int>(name, "N", std::move(help), target, [=](const std::string& given) {
     const std::optional<int64_t> number = parse_integer(given);
     if (number >= least && number <= most) return static_cast<int>(*number);
@@ -37,11 +37,12 @@ ServeOption count(const std::string& name, std::string help, int& target, int le
   });
 }
 
-ServeOption size(const std::string& name, std::string help, int64_t& target) {
+CommandOption size(const std::string& name, std::string help, int64_t& target) {
   return parsed<int64_t>(name, "SIZE", std::move(help), target, parse_byte_size);
 }
 
-ServeOption duration(const std::string& name, std::string help, std::chrono::milliseconds& target) {
+CommandOption duration(const std::string& name, std::string help,
+                       std::chrono::milliseconds& target) {
   return parsed<std::chrono::milliseconds>(
       name, "TIME", std::move(help), target, [](const std::string& given) {
         const std::chrono::milliseconds time = parse_duration(given);
@@ -52,7 +53,7 @@ ServeOption duration(const std::string& name, std::string help, std::chrono::mil
 
 }  // namespace
 
-std::vector<ServeOption> serve_options(server::ServerOptions& options) {
+std::vector<CommandOption> serve_options(server::ServerOptions& options) {
   server::ListenOptions& listen = options.listen;
   return {
       text("--host", "ADDRESS", "Listen here; by default 127.0.0.1", listen.host),

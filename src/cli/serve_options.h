@@ -1,23 +1,13 @@
 #pragma once
 
-#include <functional>
-#include <string>
 #include <vector>
 
+#include "cli/command_option.h"
 #include "server/options.h"
 
 namespace bergy::cli {
 
-struct ServeOption {
-  std::string name;
-  std::string value_name;  // Empty for a flag.
-  std::string help;
-  // Throws `Usage`.
-  std::function<void(const std::string&)> receive;
-  bool repeats = false;
-};
-
 // The options of `bergy serve`, which store what they receive in `options`.
-std::vector<ServeOption> serve_options(server::ServerOptions& options);
+std::vector<CommandOption> serve_options(server::ServerOptions& options);
 
 }  // namespace bergy::cli
