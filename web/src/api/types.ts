@@ -225,6 +225,8 @@ export interface SampleRows {
   /** Display text, cut with "…" after 1,000 bytes. Null is SQL's NULL. */
   rows: (string | null)[][];
   hasMore: boolean;
+  /** The search for matching rows ended after 1,000 files or 50 million rows. */
+  gaveUp: boolean;
 }
 
 // History

@@ -1,0 +1,8 @@
+export function Brand() {
+  return (
+    <span className="brand">
+      <img src="icon.svg" alt="" />
+      Bergy
+    </span>
+  );
+}
