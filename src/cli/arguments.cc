@@ -139,6 +139,7 @@ class Parser {
     add_migrate();
     add_serve();
     add_admin();
+    add_demo();
   }
 
   std::variant<Invocation, Reply> parse(int count, const char* const* arguments) {
@@ -370,6 +371,16 @@ class Parser {
     add_options(app, serve_options(serve_));
   }
 
+  void add_demo() {
+    CLI::App& app =
+        add_command("demo", "Make a small shop's warehouse to explore, and serve it", "[OPTIONS]",
+                    "  bergy demo    # in ./bergy-demo, whatever catalog is configured\n"
+                    "  bergy demo --warehouse /tmp/shop --no-serve",
+                    demo_);
+    app.add_flag("--no-serve", demo_.only_makes, "Only make the warehouse");
+    add_options(app, serve_options(demo_.serve));
+  }
+
   void add_admin() {
     CLI::App& app =
         add_command("admin", "Say who may do what through 'bergy serve'",
@@ -425,6 +436,7 @@ class Parser {
   DescribeCommand describe_;
   HistoryCommand history_;
   ServeCommand serve_;
+  DemoCommand demo_;
   AdminCommand admin_;
   MigrateCommand migrate_;
   std::optional<Command> chosen_;

@@ -91,6 +91,11 @@ struct HistoryCommand {
 
 using ServeCommand = server::ServerOptions;
 
+struct DemoCommand {
+  ServeCommand serve;
+  bool only_makes = false;
+};
+
 struct MigrateCommand {
   std::string from;
   std::string to;
@@ -107,7 +112,7 @@ struct AdminCommand {
 
 using Command = std::variant<SqlCommand, ScanCommand, PlanCommand, ChangesCommand, ListCommand,
                              DescribeCommand, HistoryCommand, MaintainCommand, CheckCommand,
-                             ServeCommand, AdminCommand, MigrateCommand, LoadCommand>;
+                             ServeCommand, AdminCommand, MigrateCommand, LoadCommand, DemoCommand>;
 
 struct Invocation {
   GlobalOptions options;

@@ -44,6 +44,7 @@ void run(const CheckCommand& command, const Context& context);
 void run(const DescribeCommand& command, const Context& context);
 void run(const HistoryCommand& command, const Context& context);
 void run(const ServeCommand& command, const Context& context);
+void run(const DemoCommand& command, const Context& context);
 void run(const MigrateCommand& command, const Context& context);
 void run(const AdminCommand& command, const Context& context);
 

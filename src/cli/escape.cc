@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cctype>
 #include <clocale>
 #include <cstdint>
 #include <cwchar>
@@ -107,6 +108,14 @@ void quote_csv(std::string& out, size_t start) {
   out += '"';
   for (const char c : text) out.append(c == '"' ? 2 : 1, c);
   out += '"';
+}
+
+std::string quote_for_shell(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return std::isalnum(c) != 0 || std::string_view("./_-").contains(static_cast<char>(c));
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  return "'" + join(split(text, '\''), "'\\''") + "'";
 }
 
 Printable make_printable(std::string_view text) {

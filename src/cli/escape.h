@@ -14,6 +14,9 @@ void quote_json(std::string& out, size_t start);
 // Quotes only where RFC 4180 needs it, and empty text, which would pass for null.
 void quote_csv(std::string& out, size_t start);
 
+// As one word of a POSIX shell.
+std::string quote_for_shell(std::string_view text);
+
 struct Printable {
   std::string text;
   size_t width = 0;  // In a terminal's columns.

@@ -44,7 +44,8 @@ void warn_of_exposure(const ServerOptions& options, bool requires_sign_in, const
 
 }  // namespace
 
-void serve(BackendOptions catalog_options, const ServerOptions& options, const Cancellation& stop) {
+void serve(BackendOptions catalog_options, const ServerOptions& options, const Cancellation& stop,
+           const std::function<void(const std::string& url)>& on_listening) {
   // A stop must not cut short what has begun.
   catalog_options.runtime.cancellation = std::make_shared<Cancellation>();
   const Runtime& runtime = catalog_options.runtime;
@@ -88,6 +89,7 @@ void serve(BackendOptions catalog_options, const ServerOptions& options, const C
   warn_of_exposure(options, sign_in.is_required(), log);
   log.write(LogLevel::Info, "listening",
             {{"url", listener.url()}, {"catalog", catalog_options.name}, {"version", version()}});
+  if (on_listening) on_listening(listener.url());
   while (!stop.requested()) {
     std::this_thread::sleep_for(kLookForStopEvery);
     plans.forget_old();
