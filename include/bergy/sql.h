@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,6 +18,13 @@ struct SqlResult {
   std::shared_ptr<arrow::RecordBatchReader> rows;
   // What changed, such as "Inserted 3 rows into default.orders". Empty for a query.
   std::string status;
+};
+
+// How far the running statement's query is.
+struct SqlProgress {
+  int64_t rows_read = 0;  // From the catalog's tables.
+  // From 0 to 1, where the amount to read is known.
+  std::optional<double> fraction;
 };
 
 // A SQL session on a catalog, with its own current namespace and settings. Threads, memory and
@@ -36,6 +45,11 @@ class SqlConnection {
   // Whether BEGIN has run, and neither COMMIT nor ROLLBACK since. A statement that fails leaves the
   // transaction open, unless it is the COMMIT. The connection's end rolls it back.
   bool in_transaction() const;
+
+  // The one call that another thread may make while `run` runs.
+  SqlProgress progress() const;
+  // Has `progress` cover DuckDB's own sources too, such as CSV files, at a small cost.
+  void estimate_progress();
 
  private:
   struct State;

@@ -21,6 +21,7 @@ void run_statement(sql::Session& session, const sql::Tokens& tokens,
                    const std::function<void(const SqlResult&)>& receive) {
   session.catalog().runtime().cancellation->check();
   session.begin_statement();
+  session.progress().restart(0);
   sql::Query query(session);
   const SqlResult result = sql::with_place(tokens[0], [&] {
     const sql::Statement statement = sql::parse_statement(tokens);
@@ -62,6 +63,23 @@ void SqlConnection::run(std::string_view script,
 }
 
 bool SqlConnection::in_transaction() const { return state_->session.in_transaction(); }
+
+SqlProgress SqlConnection::progress() const {
+  const sql::ProgressCounters& counters = state_->session.progress();
+  SqlProgress progress{.rows_read = counters.rows_read};
+  if (const int64_t total = counters.rows_to_read; total > 0) {
+    progress.fraction =
+        std::min(static_cast<double>(progress.rows_read) / static_cast<double>(total), 1.0);
+  } else if (const double percent = counters.engine_percent; percent > 0) {
+    progress.fraction = percent / 100;
+  }
+  return progress;
+}
+
+void SqlConnection::estimate_progress() {
+  state_->session.engine().execute(
+      "SET enable_progress_bar = true; SET enable_progress_bar_print = false");
+}
 
 size_t complete_statements_length(std::string_view text) {
   const sql::Source source{.text = text};

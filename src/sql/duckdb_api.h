@@ -99,6 +99,13 @@ duckdb_state duckdb_connect(duckdb_database database, duckdb_connection* connect
 void duckdb_disconnect(duckdb_connection* connection);
 void duckdb_interrupt(duckdb_connection connection);
 
+struct duckdb_query_progress_type {
+  double percentage;
+  uint64_t rows_processed;
+  uint64_t total_rows_to_process;
+};
+duckdb_query_progress_type duckdb_query_progress(duckdb_connection connection);
+
 duckdb_state duckdb_query(duckdb_connection connection, const char* sql, duckdb_result* result);
 duckdb_state duckdb_prepare(duckdb_connection connection, const char* sql,
                             duckdb_prepared_statement* statement);

@@ -117,9 +117,9 @@ class Engine::Result {
   duckdb_result result_{};
 };
 
-Engine::Engine(Runtime runtime)
+Engine::Engine(Runtime runtime, ProgressCounters& progress)
     : runtime_(std::move(runtime)),
-      scans_(runtime_.executor->concurrency(), runtime_.memory_bytes),
+      scans_(runtime_.executor->concurrency(), runtime_.memory_bytes, progress),
       database_(open_database(runtime_)) {
   initialise_arrow();
   duckdb_connection connection = nullptr;
@@ -272,6 +272,7 @@ std::jthread Engine::watch_cancellation() {
     while (
         !stopped.wait_for(lock, stop, kCancellationPoll, [&] { return stop.stop_requested(); })) {
       if (runtime_.cancellation->requested()) duckdb_interrupt(connection_.get());
+      scans_.progress().engine_percent = duckdb_query_progress(connection_.get()).percentage;
     }
   });
 }

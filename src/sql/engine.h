@@ -16,7 +16,7 @@ namespace bergy::sql {
 // of the SQL at fault.
 class Engine {
  public:
-  explicit Engine(Runtime runtime);
+  Engine(Runtime runtime, ProgressCounters& progress);
   Engine(const Engine&) = delete;
   Engine& operator=(const Engine&) = delete;
 
@@ -33,7 +33,7 @@ class Engine {
   void leave_memory_for_writer();
   void take_memory_back();
 
-  // Passes the runtime's cancellation on to DuckDB for as long as the thread lives.
+  // Passes the runtime's cancellation on to DuckDB, and its progress back, while the thread lives.
   std::jthread watch_cancellation();
 
  private:

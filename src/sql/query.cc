@@ -62,6 +62,7 @@ void Query::prune_for(const SqlText& sql) {
   session_.require_one_instant();
   if (!std::exchange(in_transaction_, true)) engine().execute("BEGIN");
   set_pruning_hints(engine(), sql);
+  engine().scans().restart_progress();
 }
 
 BatchReader Query::run(const SqlText& sql) {

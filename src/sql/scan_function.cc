@@ -109,12 +109,13 @@ void join_scan(duckdb_init_info info) {
   });
 }
 
-void fill_chunk(SharedStream& stream, ThreadPosition& position, duckdb_data_chunk chunk) {
+// Gives the number of rows.
+int64_t fill_chunk(SharedStream& stream, ThreadPosition& position, duckdb_data_chunk chunk) {
   while (!position.batch || position.row == position.batch->num_rows()) {
     position = {};
     const std::scoped_lock lock(stream.mutex);
     position.batch = next_batch(*stream.reader);
-    if (!position.batch) return;
+    if (!position.batch) return 0;
   }
   const int64_t count = std::min(position.batch->num_rows() - position.row,
                                  static_cast<int64_t>(duckdb_vector_size()));
@@ -128,14 +129,16 @@ void fill_chunk(SharedStream& stream, ThreadPosition& position, duckdb_data_chun
   }
   position.row += count;
   duckdb_data_chunk_set_size(chunk, static_cast<idx_t>(count));
+  return count;
 }
 
 void next_chunk(duckdb_function_info info, duckdb_data_chunk chunk) {
-  guarded(
-      duckdb_function_get_extra_info(info), info, duckdb_function_set_error, [&](ScanRegistry&) {
-        fill_chunk(*static_cast<SharedStream*>(duckdb_function_get_init_data(info)),
-                   *static_cast<ThreadPosition*>(duckdb_function_get_local_init_data(info)), chunk);
-      });
+  guarded(duckdb_function_get_extra_info(info), info, duckdb_function_set_error,
+          [&](ScanRegistry& scans) {
+            scans.progress().rows_read += fill_chunk(
+                *static_cast<SharedStream*>(duckdb_function_get_init_data(info)),
+                *static_cast<ThreadPosition*>(duckdb_function_get_local_init_data(info)), chunk);
+          });
 }
 
 // Empty for a snapshot or a time.
@@ -233,6 +236,17 @@ int64_t ScanRegistry::add(std::shared_ptr<TableScan> scan) {
 // DuckDB reads no more scans at once than it has threads.
 int64_t ScanRegistry::memory_of_one_scan() const {
   return memory_bytes_ / std::clamp<int64_t>(std::ssize(scans_), 1, threads_);
+}
+
+void ScanRegistry::restart_progress() const {
+  int64_t rows = 0;
+  for (const auto& [id, scan] : scans_) {
+    const bool* matches = std::get_if<bool>(&scan->hint().node);
+    if (scan->is_metadata_table() || matches == nullptr) return progress_.restart(0);
+    if (*matches && scan->snapshot())
+      rows += scan->snapshot()->summary.count("total-records").value_or(0);
+  }
+  progress_.restart(rows);
 }
 
 void ScanRegistry::clear() {

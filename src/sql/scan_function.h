@@ -12,6 +12,7 @@
 #include "bergy/table.h"
 #include "data/arrow_status.h"
 #include "sql/duckdb_api.h"
+#include "sql/progress.h"
 
 namespace bergy::sql {
 
@@ -79,8 +80,8 @@ class ScanRegistry {
  public:
   using Scans = std::map<int64_t, std::shared_ptr<TableScan>>;
 
-  ScanRegistry(int threads, int64_t memory_bytes)
-      : threads_(threads), memory_bytes_(memory_bytes) {}
+  ScanRegistry(int threads, int64_t memory_bytes, ProgressCounters& progress)
+      : threads_(threads), memory_bytes_(memory_bytes), progress_(progress) {}
 
   // Makes the scan function known to DuckDB. The registry must outlive the database.
   void install(duckdb_connection connection);
@@ -91,6 +92,10 @@ class ScanRegistry {
   void clear();
 
   int threads() const { return threads_; }
+
+  ProgressCounters& progress() const { return progress_; }
+  // For a query that is about to run with the scans' hints.
+  void restart_progress() const;
 
   // The budget of all scans together.
   void set_memory(int64_t bytes) { memory_bytes_ = bytes; }
@@ -103,6 +108,7 @@ class ScanRegistry {
  private:
   int threads_;
   int64_t memory_bytes_;
+  ProgressCounters& progress_;
   int64_t last_id_ = 0;
   Scans scans_;
   std::mutex failure_mutex_;

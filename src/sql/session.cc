@@ -48,14 +48,15 @@ Session::Session(Catalog catalog)
 
 void Session::start_engine_early() {
   if (engine_ || starting_engine_.valid()) return;
-  starting_engine_ = std::async(std::launch::async, [runtime = catalog().runtime()] {
-    return std::make_unique<Engine>(runtime);
-  });
+  starting_engine_ =
+      std::async(std::launch::async, [runtime = catalog().runtime(), &counters = progress()] {
+        return std::make_unique<Engine>(runtime, counters);
+      });
 }
 
 Engine& Session::engine() {
   if (starting_engine_.valid()) engine_ = starting_engine_.get();
-  if (!engine_) engine_ = std::make_unique<Engine>(catalog().runtime());
+  if (!engine_) engine_ = std::make_unique<Engine>(catalog().runtime(), progress());
   return *engine_;
 }
 

@@ -53,6 +53,7 @@ class Session {
   Engine& engine();
   // For a statement that will use it: it starts while the tables load.
   void start_engine_early();
+  ProgressCounters& progress() const { return *progress_; }
 
   const Namespace& current_namespace() const { return current_namespace_; }
   void use(Namespace name) { current_namespace_ = std::move(name); }
@@ -111,6 +112,7 @@ class Session {
   bool needs_restart_ = false;
   std::map<std::string, ChangelogView> changelog_views_;
   bool may_have_temporaries_ = false;
+  std::unique_ptr<ProgressCounters> progress_ = std::make_unique<ProgressCounters>();
   std::future<std::unique_ptr<Engine>> starting_engine_;
   std::unique_ptr<Engine> engine_;
 };
