@@ -39,6 +39,8 @@ struct Table::State {
   PendingTable* pending = nullptr;
   std::weak_ptr<OpenTransaction> transaction;
 
+  static State& of(const Table& table) { return *table.state_; }
+
   LoadedTable version() const;
   void set_version(LoadedTable version);
   TableContext context() const;

@@ -13,22 +13,6 @@
 namespace bergy {
 namespace {
 
-// A row outside the filter would survive the next overwrite of it, and so be doubled by a rerun.
-BatchReader require_matching(const BatchReader& rows, const Schema& schema, const Filter& filter) {
-  if (filter.is_always(true)) return rows;
-  return make_reader(to_arrow(schema), [rows, schema, filter]() -> Batch {
-    const Batch given = next_batch(*rows);
-    if (!given) return nullptr;
-    Batch batch = conform(given, schema);
-    if (evaluate(filter, schema, *batch)->false_count() > 0) {
-      throw Error(ErrorKind::InvalidArgument,
-                  format_text("a new row does not match {}", to_string(filter, schema)),
-                  {.hint = "Widen the condition of the overwrite, or leave the row out."});
-    }
-    return batch;
-  });
-}
-
 // The old rows are found again when a rival has moved them, so that a compaction costs the
 // overwrite a retry and not a failure. Without row checks they are found again after any rival.
 class Overwrite {
@@ -93,19 +77,47 @@ WriteResult stage_overwrite(PendingTable& table, SnapshotChange addition, RowSco
 
 }  // namespace
 
+BatchReader require_matching(const BatchReader& rows, const Schema& schema, const Filter& filter) {
+  if (filter.is_always(true)) return rows;
+  return make_reader(to_arrow(schema), [rows, schema, filter]() -> Batch {
+    const Batch given = next_batch(*rows);
+    if (!given) return nullptr;
+    Batch batch = conform(given, schema);
+    if (evaluate(filter, schema, *batch)->false_count() > 0) {
+      throw Error(ErrorKind::InvalidArgument,
+                  format_text("a new row does not match {}", to_string(filter, schema)),
+                  {.hint = "Widen the condition of the overwrite, or leave the row out."});
+    }
+    return batch;
+  });
+}
+
+WriteResult overwrite_with(PendingTable& table, SnapshotChange addition, const Filter& filter) {
+  const RowScope scope{.filter = filter};
+  addition.row_checks = checks_for(table, scope);
+  table.record_read(addition.branch, filter);
+  return stage_overwrite(table, std::move(addition), scope);
+}
+
+WriteResult overwrite_partitions_with(PendingTable& table, SnapshotChange addition,
+                                      bool rows_depend_on_table) {
+  if (addition.added.empty()) return {};
+  addition.summary["replace-partitions"] = "true";
+  const RowScope scope = partitions_of(*addition.written_for, addition.added);
+  if (rows_depend_on_table) addition.row_checks = checks_for(table, scope);
+  return stage_overwrite(table, std::move(addition), scope);
+}
+
 WriteResult overwrite_rows(PendingTable& table, const BatchReader& rows, const Predicate& where,
                            const WriteOptions& options) {
   merge_schema_if_asked(table, *rows->schema(), options);
   const TableContext context = table.context();
   const Schema& schema = context.metadata->schema();
-  const RowScope scope{.filter = bind_predicate(where, schema)};
+  const Filter filter = bind_predicate(where, schema);
 
   SnapshotChange change = begin_change(table, options);
-  change.added =
-      write_rows(context, table.written(), *require_matching(rows, schema, scope.filter));
-  change.row_checks = checks_for(table, scope);
-  table.record_read(options.branch, scope.filter);
-  return stage_overwrite(table, std::move(change), scope);
+  change.added = write_rows(context, table.written(), *require_matching(rows, schema, filter));
+  return overwrite_with(table, std::move(change), filter);
 }
 
 WriteResult overwrite_partitions(PendingTable& table, const BatchReader& rows,
@@ -113,11 +125,7 @@ WriteResult overwrite_partitions(PendingTable& table, const BatchReader& rows,
   merge_schema_if_asked(table, *rows->schema(), options.write);
   SnapshotChange change = begin_change(table, options.write);
   change.added = write_rows(table.context(), table.written(), *rows);
-  if (change.added.empty()) return {};
-  change.summary["replace-partitions"] = "true";
-  const RowScope scope = partitions_of(*change.written_for, change.added);
-  if (options.rows_depend_on_table) change.row_checks = checks_for(table, scope);
-  return stage_overwrite(table, std::move(change), scope);
+  return overwrite_partitions_with(table, std::move(change), options.rows_depend_on_table);
 }
 
 }  // namespace bergy

@@ -13,4 +13,13 @@ WriteResult overwrite_rows(PendingTable& table, const BatchReader& rows, const P
 WriteResult overwrite_partitions(PendingTable& table, const BatchReader& rows,
                                  const PartitionOverwriteOptions& options);
 
+// The same two for rows whose files are written already, and are in `addition`.
+WriteResult overwrite_with(PendingTable& table, SnapshotChange addition, const Filter& filter);
+WriteResult overwrite_partitions_with(PendingTable& table, SnapshotChange addition,
+                                      bool rows_depend_on_table);
+
+// `rows`, failing at one outside the filter: it would survive the next overwrite of that filter,
+// and so be doubled by a rerun.
+BatchReader require_matching(const BatchReader& rows, const Schema& schema, const Filter& filter);
+
 }  // namespace bergy
