@@ -1,0 +1,154 @@
+"""Rows and schemas of any library, as Arrow capsules. No library is imported unless it is used."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.util import find_spec
+from typing import Any, Protocol, TypeAlias
+
+from bergy import _native
+from bergy._arguments import plain_value
+from bergy.values import Schema
+
+_BATCH_ROWS = 1 << 17
+
+
+class ArrowStream(Protocol):
+    def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...  # noqa: ANN401
+
+
+class ArrowSchema(Protocol):
+    def __arrow_c_schema__(self) -> object: ...
+
+
+Data: TypeAlias = ArrowStream | Mapping[str, Any] | Iterable[Any] | Any
+"""An Arrow stream or a dataframe; a dict of columns; a list of dicts; an iterator of frames."""
+ColumnType: TypeAlias = str | ArrowSchema
+"""As in "long", "decimal(9, 2)" or "list<string>", or a pyarrow type."""
+SchemaLike: TypeAlias = Schema | ArrowSchema | Mapping[str, ColumnType] | Data
+
+
+class Source:
+    """Rows that Bergy itself reads from a table. They need no trip through Arrow's C interface."""
+
+    def _open(self) -> _native.Stream:
+        raise NotImplementedError
+
+
+def need(module: str) -> Any:  # noqa: ANN401
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        package = module.partition(".")[0]
+        raise ModuleNotFoundError(f"this needs {package}: install it", name=package) from error
+
+
+def is_instance(value: object, module: str, name: str) -> bool:
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
+
+
+def native_rows(rows: Data, schema_if_empty: object) -> _native.Input:
+    """`schema_if_empty` is the capsule of a schema."""
+    if isinstance(rows, Source):
+        return rows._open()
+    if is_instance(rows, "duckdb", "DuckDBPyRelation") and find_spec("pyarrow"):
+        # Its own stream would hold the whole result in memory.
+        rows = rows.to_arrow_reader(_BATCH_ROWS)  # type: ignore[union-attr]
+    if is_instance(rows, "pyarrow", "RecordBatchReader"):
+        schema_if_empty = rows.schema.__arrow_c_schema__()  # type: ignore[union-attr]
+    return _streams(rows), schema_if_empty
+
+
+def one_stream(rows: Data) -> object:
+    """The capsule of a frame's stream."""
+    frame: Any = rows
+    if is_instance(frame, "pandas", "DataFrame"):
+        frame = _from_pandas(frame)
+    elif isinstance(frame, Mapping):
+        frame = need("pyarrow").table(dict(frame))
+    elif _is_records(frame):
+        names = dict.fromkeys(name for record in frame for name in record)
+        frame = need("pyarrow").table({name: [each.get(name) for each in frame] for name in names})
+    elif hasattr(frame, "__arrow_c_array__") and not hasattr(frame, "__arrow_c_stream__"):
+        frame = need("pyarrow").record_batch(frame)
+    if not hasattr(frame, "__arrow_c_stream__"):
+        raise TypeError(
+            "rows must be a dataframe, an Arrow stream, a dict of columns, a list of dicts or an "
+            f"iterator of frames, not {type(rows).__name__}"
+        )
+    return frame.__arrow_c_stream__()
+
+
+def _streams(rows: Any) -> Iterator[object]:  # noqa: ANN401
+    # Python pulls these itself: a C stream would keep only the text of what they raise.
+    if is_instance(rows, "polars", "LazyFrame"):
+        yield one_stream(rows.clear().collect())
+        yield from map(one_stream, rows.collect_batches())
+    elif is_instance(rows, "pyarrow", "RecordBatchReader") or _is_parts(rows):
+        for part in rows:
+            yield from _streams(part)
+    else:
+        yield one_stream(rows)
+
+
+def _is_records(rows: object) -> bool:
+    return isinstance(rows, list | tuple) and bool(rows) and isinstance(rows[0], Mapping)
+
+
+def _is_parts(rows: object) -> bool:
+    if hasattr(rows, "__arrow_c_stream__") or _is_records(rows):
+        return False
+    return isinstance(rows, Iterator | list | tuple)
+
+
+def _from_pandas(frame: Any) -> object:  # noqa: ANN401
+    """An index with a name is data, and one without is only a numbering."""
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    if named:
+        frame = frame.reset_index(level=named)
+    return need("pyarrow").Table.from_pandas(frame, preserve_index=False)
+
+
+def native_type(column_type: ColumnType) -> object:
+    if isinstance(column_type, str):
+        return column_type
+    if not hasattr(column_type, "__arrow_c_schema__"):
+        raise TypeError(f"a type is text like 'long', or a pyarrow type, not {column_type!r}")
+    return column_type.__arrow_c_schema__()
+
+
+def native_field(
+    name: str,
+    column_type: ColumnType,
+    required: bool = False,
+    doc: str = "",
+    default: object = None,
+) -> dict[str, object]:
+    return {
+        "name": name,
+        "type": native_type(column_type),
+        "required": required,
+        "doc": doc,
+        "default": plain_value(default),
+    }
+
+
+def native_schema(schema: SchemaLike) -> object:
+    given: Any = schema
+    if is_instance(given, "pandas", "DataFrame"):
+        given = _from_pandas(given)
+    elif is_instance(given, "polars", "LazyFrame"):
+        given = given.collect_schema()
+    if not hasattr(given, "__arrow_c_schema__") or isinstance(given, Source):
+        given = getattr(given, "schema", given)
+    if isinstance(given, Schema):
+        return given.json
+    if hasattr(given, "__arrow_c_schema__"):
+        return given.__arrow_c_schema__()
+    if isinstance(given, Mapping):
+        return [native_field(name, column_type) for name, column_type in given.items()]
+    raise TypeError(
+        f"a schema is an Arrow schema, a dataframe or a dict of types, not {type(schema).__name__}"
+    )
