@@ -3,6 +3,7 @@ import pytest
 pytest.register_assert_rewrite("support")
 
 from support.command import Bergy  # noqa: E402
+from support.loading import Loader  # noqa: E402
 
 
 @pytest.fixture
@@ -10,3 +11,8 @@ def bergy(tmp_path):
     """The command, run in an empty folder."""
     with Bergy(tmp_path) as command:
         yield command
+
+
+@pytest.fixture
+def load(bergy):
+    return Loader(bergy)

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "bergy/load.h"
 #include "cli/command_option.h"
 
 namespace bergy::cli {
@@ -10,6 +11,7 @@ namespace bergy::cli {
 struct LoadCommand {
   std::string table;
   std::vector<std::string> files;
+  LoadOptions options;
 };
 
 // The options of `bergy load`, which store what they receive in `command`.
