@@ -186,12 +186,12 @@ Bounds EntryDecoder::bounds_of(const Filter::Test& test) const {
   return file_bounds(test.type, metrics, record_.get_long(kRecordCount));
 }
 
-bool EntryDecoder::is_selected() {
+bool EntryDecoder::is_selected(const BoundsOf& bounds_of) {
   if (!partition_filter_.is_always(true)) {
     load_partition();
     if (!*partition_passes_) return false;
   }
-  return content() == FileContent::PositionDeletes || might_match(selection_.filter, bounds_of_);
+  return content() == FileContent::PositionDeletes || might_match(selection_.filter, bounds_of);
 }
 
 void EntryDecoder::inherit_sequence_numbers(ManifestEntry& entry) const {

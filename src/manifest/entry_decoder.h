@@ -24,14 +24,16 @@ class EntryDecoder {
   // Call once for every entry, in order: row ids are inherited by counting.
   EntryStatus begin_entry();
   // Whether the selection's filters pass the entry. Does not allocate.
-  bool is_selected();
+  bool is_selected() { return is_selected(bounds_of_); }
+  // The same for a caller who has looked the bounds up already.
+  bool is_selected(const BoundsOf& bounds_of);
+  Bounds bounds_of(const Filter::Test& test) const;
   ManifestEntry decode();
 
  private:
   void bind_partition(const avro::Node* written);
   void load_partition();
   FileContent content() const;
-  Bounds bounds_of(const Filter::Test& test) const;
   void inherit_sequence_numbers(ManifestEntry& entry) const;
   std::vector<ColumnMetrics> look_up_metrics(std::span<const int32_t> ids) const;
   std::vector<ColumnMetrics> decode_metrics() const;

@@ -4,6 +4,7 @@
 
 #include "avro/container.h"
 #include "base/error.h"
+#include "manifest/column_bounds.h"
 #include "manifest/entry_decoder.h"
 #include "manifest/manifest_schema.h"
 
@@ -84,7 +85,7 @@ void check_complete(const ManifestFile& manifest, int64_t length, int64_t entrie
 }
 
 int64_t read_entries(const TableContext& table, const ManifestFile& manifest,
-                     const EntrySelection& selection,
+                     const EntrySelection& selection, std::span<ColumnBounds> columns,
                      const std::function<void(ManifestEntry&&)>& visit) {
   if (manifest.key_metadata && !manifest.key_metadata->empty()) {
     fail(ErrorKind::Unsupported, "the manifest is encrypted, and Bergy does not decrypt tables");
@@ -95,11 +96,17 @@ int64_t read_entries(const TableContext& table, const ManifestFile& manifest,
   EntryDecoder decoder(*table.metadata, manifest, selection, *layout, record);
   int64_t entries = 0;
   int64_t skipped = 0;
+  const BoundsOf last_added = [&](const Filter::Test& test) {
+    const auto id_of = [](const ColumnBounds& list) { return list.column().field_id; };
+    const ColumnBounds& list = *std::ranges::find(columns, test.field_id, id_of);
+    return list[list.size() - 1];
+  };
   record.for_each_record(file, [&] {
     ++entries;
     const bool live = decoder.begin_entry() != EntryStatus::Deleted;
     if (!live && !selection.include_deleted) return;
-    if (decoder.is_selected()) {
+    for (ColumnBounds& list : columns) list.add(decoder.bounds_of(list.column()));
+    if (columns.empty() ? decoder.is_selected() : decoder.is_selected(last_added)) {
       visit(decoder.decode());
     } else if (live) {
       ++skipped;
@@ -127,10 +134,16 @@ bool might_hold(const TableMetadata& table, const ManifestFile& manifest,
 }
 
 int64_t read_manifest(const TableContext& table, const ManifestFile& manifest,
-                      const EntrySelection& selection,
+                      const EntrySelection& selection, std::span<ColumnBounds> columns,
                       const std::function<void(ManifestEntry&&)>& visit) {
   return with_context({.file = manifest.path},
-                      [&] { return read_entries(table, manifest, selection, visit); });
+                      [&] { return read_entries(table, manifest, selection, columns, visit); });
+}
+
+int64_t read_manifest(const TableContext& table, const ManifestFile& manifest,
+                      const EntrySelection& selection,
+                      const std::function<void(ManifestEntry&&)>& visit) {
+  return read_manifest(table, manifest, selection, {}, visit);
 }
 
 std::vector<ManifestEntry> read_manifest(const TableContext& table, const ManifestFile& manifest,

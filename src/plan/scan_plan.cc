@@ -10,6 +10,7 @@
 #include "manifest/manifest_list.h"
 #include "manifest/manifest_lookahead.h"
 #include "manifest/manifest_reader.h"
+#include "plan/bounds_cache.h"
 #include "plan/delete_index.h"
 #include "plan/ordered_loop.h"
 
@@ -101,7 +102,8 @@ ManifestPlan plan_manifest(const TableContext& table, const ManifestFile& manife
                            const DeleteIndex& deletes) {
   const MatchProof proof(request.filter, table.metadata->spec(manifest.spec_id));
   ManifestPlan plan;
-  plan.skipped = read_manifest(table, manifest, selection, [&](ManifestEntry&& entry) {
+  std::vector<ColumnBounds> columns = BoundsCache::columns_of(request.filter);
+  plan.skipped = read_manifest(table, manifest, selection, columns, [&](ManifestEntry&& entry) {
     ScanTask& task =
         plan.tasks.emplace_back(std::move(entry.file), entry.sequence_number.value_or(0));
     task.deletes = deletes.deletes_for(task.file, task.sequence_number);
@@ -109,6 +111,7 @@ ManifestPlan plan_manifest(const TableContext& table, const ManifestFile& manife
     task.all_rows_match = proof.holds_for(task.file);
     if (request.metrics_for) keep_metrics(task.file, *request.metrics_for);
   });
+  BoundsCache::of_process().remember(table, manifest, std::move(columns));
   return plan;
 }
 
@@ -137,6 +140,19 @@ SelectedManifests select_manifests(const TableContext& table, const PlanRequest&
   return selected;
 }
 
+// Such a manifest still counts as read, so that a summary does not depend on earlier scans.
+void drop_known_misses(const TableContext& table, const Filter& filter,
+                       std::vector<ManifestFile>& manifests, PlanSummary& summary) {
+  const std::vector<ColumnBounds> columns = BoundsCache::columns_of(filter);
+  if (columns.empty()) return;
+  std::erase_if(manifests, [&](const ManifestFile& manifest) {
+    const std::optional<int64_t> files =
+        BoundsCache::of_process().count_if_none_match(table, manifest, filter, columns);
+    summary.files_skipped += files.value_or(0);
+    return files.has_value();
+  });
+}
+
 }  // namespace
 
 PlanSummary plan_scan(const TableContext& table, const PlanRequest& request,
@@ -144,7 +160,9 @@ PlanSummary plan_scan(const TableContext& table, const PlanRequest& request,
   refuse_encrypted(*table.metadata);
   PlanSummary summary;
   if (request.snapshot == nullptr) return summary;
-  const SelectedManifests manifests = select_manifests(table, request, summary);
+  SelectedManifests manifests = select_manifests(table, request, summary);
+  drop_known_misses(table, request.filter, manifests.data, summary);
+  if (manifests.data.empty()) return summary;
   Lookahead lookahead = manifest_lookahead(table, manifests.data);
   // The data manifests travel while the delete manifests are read.
   lookahead.reach(0);
