@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "format/embedded_json.h"
+#include "format/json_slices.h"
 #include "format/update_json.h"
 
 namespace bergy {
@@ -21,7 +22,12 @@ int read_format_version(const Json& json) {
   return version;
 }
 
-SnapshotLogEntry read_snapshot_log_entry(const Json& json) {
+SnapshotPtr read_shared_snapshot(JsonStream& stream) {
+  return std::make_shared<const Snapshot>(read_snapshot(stream));
+}
+
+SnapshotLogEntry read_snapshot_log_entry(JsonStream& stream) {
+  const Json json = stream.parse();
   return {.timestamp_ms = json["timestamp-ms"].int64(),
           .snapshot_id = read_snapshot_id(json["snapshot-id"])};
 }
@@ -58,13 +64,11 @@ Json read_long_lists(JsonStream& stream, TableMetadata& table) {
   Json rest{.kind = Json::Kind::Object};
   stream.for_each_member([&](JsonStream& member) {
     if (member.name() == "snapshots") {
-      member.for_each_item([&](JsonStream& item) {
-        table.snapshots.push_back(std::make_shared<const Snapshot>(read_snapshot(item)));
-      });
+      member.for_each_item(
+          [&](JsonStream& item) { table.snapshots.push_back(read_shared_snapshot(item)); });
     } else if (member.name() == "snapshot-log") {
-      member.for_each_item([&](JsonStream& item) {
-        table.snapshot_log.push_back(read_snapshot_log_entry(item.parse()));
-      });
+      member.for_each_item(
+          [&](JsonStream& item) { table.snapshot_log.push_back(read_snapshot_log_entry(item)); });
     } else if (member.name() == "schemas") {
       member.for_each_item(
           [&](JsonStream& item) { table.schemas.push_back(read_schema(item.parse())); });
@@ -270,6 +274,12 @@ TableMetadata read_table(JsonStream& stream) {
 
 TableMetadata parse_table_metadata(std::string_view bytes) {
   TableMetadata table;
+  const std::optional<std::string> rest =
+      take_leading_items(bytes, "snapshots", table.snapshots, read_shared_snapshot);
+  if (rest) bytes = *rest;
+  const std::optional<std::string> less =
+      take_leading_items(bytes, "snapshot-log", table.snapshot_log, read_snapshot_log_entry);
+  if (less) bytes = *less;
   try {
     JsonStream::read(bytes, [&](JsonStream& stream) { read_table(stream, table); });
   } catch (const Error&) {

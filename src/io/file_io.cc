@@ -1,9 +1,12 @@
 #include "io/file_io.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 #include <exception>
 #include <map>
+#include <memory>
 #include <mutex>
 #include <utility>
 #include <vector>
@@ -40,6 +43,22 @@ constexpr auto kRemoteSchemes = std::to_array<RemoteScheme>({
     {"webhdfs", make_webhdfs_store},
     {"swebhdfs", make_webhdfs_store},
 });
+
+// Not cleared, and in large pages if the system has them: faulting in a large file's small pages
+// takes longer than reading it.
+std::string room_for(size_t size) {
+  constexpr size_t kLargePage = size_t{2} << 20U;
+  std::string bytes;
+  bytes.resize_and_overwrite(size, [size](char* data, size_t /*capacity*/) {
+    void* start = data;
+    size_t length = size;
+    if (std::align(kLargePage, kLargePage, start, length) != nullptr) {
+      ::madvise(start, length - (length % kLargePage), MADV_HUGEPAGE);
+    }
+    return size;
+  });
+  return bytes;
+}
 
 class SchemeRouter final : public FileIO {
  public:
@@ -115,7 +134,7 @@ StoreFactory store_factory_for(std::string_view scheme) {
 
 std::string FileIO::read(const std::string& location, std::optional<int64_t> expected_size) {
   const std::unique_ptr<InputFile> file = open(location, expected_size);
-  std::string bytes(static_cast<size_t>(file->size()), '\0');
+  std::string bytes = room_for(static_cast<size_t>(file->size()));
   file->read_at(0, bytes);
   return bytes;
 }
