@@ -38,7 +38,7 @@ def run_compaction(harness: Harness) -> None:
             found = fingerprint(harness.spark, TABLE)
             expect("Spark's reading of Bergy's compaction", found, facts["live"])
             by_spark = partial(compact, harness, harness.spark, name)
-            report.faster(ours, harness.measure(f"Spark, {name}", by_spark, runs=3), 3)
+            report.faster(ours, harness.measure(f"Spark, {name}", by_spark, runs=3), 5)
 
 
 def compact(harness: Harness, engine: Engine, strategy: str) -> Cost:

@@ -45,6 +45,7 @@ class Bergy:
             # The user's own catalogs and settings stay out of reach.
             env={
                 "PATH": os.environ["PATH"],
+                "PYTHONPATH": os.environ["PYTHONPATH"],
                 "HOME": str(self.warehouse),
                 "AWS_EC2_METADATA_DISABLED": "true",
             },
@@ -63,6 +64,17 @@ class Bergy:
     def run(self, *arguments: object) -> tuple[list[Row], Cost]:
         return self.program("bergy", *arguments, "--warehouse", self.warehouse, "--format", "jsonl")
 
+    def pieces(self, *command: object) -> list[tuple[int, Cost]]:
+        """Runs a program that times its own work. What each piece found, and its cost."""
+        rows, whole = self.program(*command)
+        return [(row["found"], Cost(row["seconds"], None, whole.peak_bytes)) for row in rows]
+
+    def in_library(self, work: str, *arguments: object) -> list[tuple[int, Cost]]:
+        return self.pieces("bench_metadata", work, self.warehouse, *arguments)
+
+    def in_python(self, work: str, *arguments: object) -> list[tuple[int, Cost]]:
+        return self.pieces(sys.executable, HERE / "in_python.py", work, self.warehouse, *arguments)
+
     def timed_sql(self, statement: str) -> tuple[list[Row], Cost]:
         return self.run("sql", statement)
 
@@ -80,6 +92,11 @@ class Spark:
         )
         self.classes = self.session._jvm.bench
         self.table = Java(self.session).table
+
+    def java(self, main_class: str) -> list[str]:
+        """The command that runs one of those classes in a JVM of its own."""
+        class_path = self.session._jvm.System.getProperty("java.class.path")
+        return [f"{os.environ['JAVA_HOME']}/bin/java", "-cp", class_path, main_class]
 
     def timed[T](self, work: Callable[[], T]) -> tuple[T, Cost]:
         # An earlier run's garbage is not this one's cost.

@@ -7,9 +7,12 @@ from pathlib import Path
 
 import compact
 import deletes
+import history
+import load
 import plan
 import s3
 import serve
+import startup
 import upsert
 from engines import CORES
 from harness import Harness
@@ -17,6 +20,10 @@ from report import BenchError
 
 BENCHMARKS = {
     "plan": plan.run,
+    "appends": history.run_appends,
+    "open": history.run_open,
+    "ls": startup.run,
+    "load": load.run,
     "deletes": deletes.run,
     "upsert": upsert.run,
     "compact": compact.run,

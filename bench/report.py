@@ -49,7 +49,9 @@ class Result:
         spread = f"({min(times):.3f} to {max(times):.3f}, n={len(times)})"
         text = f"{self.name:<34}{self.seconds:8.3f} s  {spread:<25}"
         if cpu := [run.cpu_seconds for run in self.runs if run.cpu_seconds is not None]:
-            text += f"CPU {statistics.median(cpu):7.3f} s  peak {self.peak_bytes / MB:4.0f} MB"
+            text += f"CPU {statistics.median(cpu):7.3f} s  "
+        if self.peak_bytes:
+            text += f"peak {self.peak_bytes / MB:4.0f} MB"
         return text.rstrip()
 
 
@@ -77,6 +79,11 @@ class Report:
         ratio = ours.seconds / base.seconds
         figure = f"{ours.name}: {ratio:.2f} times as long as {base.name}"
         self._judge(figure, f"at most {times}", ratio <= times, goal)
+
+    def smaller(self, ours: Result, peer: Result, times: float) -> None:
+        ratio = peer.peak_bytes / ours.peak_bytes
+        figure = f"{peer.name}: {ratio:.2f} times the memory of {ours.name}"
+        self._judge(figure, f"at least {times}", ratio >= times, goal=False)
 
     def no_more(self, figure: str, ours: int, peers: int) -> None:
         self._judge(figure, f"at most Java's {peers}", ours <= peers, goal=False)

@@ -26,7 +26,7 @@ def run(harness: Harness) -> None:
     report = harness.report
     loads, commits = READERS * harness.scaled(LOADS), WRITERS * harness.scaled(COMMITS)
     report.heading(f"serve: {loads:,} loads by {READERS} clients, {commits} appends by {WRITERS}")
-    with bergy_server(harness) as (uri, process, start_seconds):
+    with bergy_server(harness, harness.scratch / "served") as (uri, process, start_seconds):
         hold_idle_connections(uri)
         idle = Result("start, then idle", [Cost(start_seconds, None, peak_of(process))])
         report.fits(report.result(idle.name, idle.runs), 100 * MB)
@@ -40,10 +40,10 @@ def run(harness: Harness) -> None:
 
 
 @contextlib.contextmanager
-def bergy_server(harness: Harness) -> Iterator[tuple[str, int, float]]:
+def bergy_server(harness: Harness, warehouse: Path) -> Iterator[tuple[str, int, float]]:
     """Gives its URI, its process id, and how long it took to listen."""
     log = harness.scratch / "serve.log"
-    command = ["bergy", "serve", "--port", "0", "--catalog", str(harness.scratch / "served")]
+    command = ["bergy", "serve", "--port", "0", "--catalog", str(warehouse)]
     start = time.perf_counter()
     with log.open("w") as output, subprocess.Popen(command, stderr=output) as process:
         try:

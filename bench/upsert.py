@@ -25,7 +25,7 @@ def run(harness: Harness) -> None:
             found = fingerprint(harness.spark, TABLE)
             expect("Spark's reading of Bergy's MERGE", found, facts["merged"])
             by_spark = partial(merge, harness, harness.spark, mode)
-            report.faster(ours, harness.measure(f"Spark, {mode}", by_spark, runs=3, warmups=2), 3)
+            report.faster(ours, harness.measure(f"Spark, {mode}", by_spark, runs=3, warmups=2), 5)
 
 
 def merge(harness: Harness, engine: Engine, mode: str) -> Cost:

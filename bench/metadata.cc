@@ -1,0 +1,66 @@
+// Usage: bench_metadata replan WAREHOUSE TABLE ID...
+//        bench_metadata append WAREHOUSE TABLE COMMITS
+//        bench_metadata open WAREHOUSE TABLE
+//
+// Work of the library that reads no rows. Prints, as JSON lines, how long each piece took inside
+// the process and what it found.
+
+#include <bergy/bergy.h>
+
+#include <chrono>
+#include <cstdio>
+#include <exception>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/uuid.h"
+
+namespace {
+
+// `work` returns a number by which its result can be checked.
+void time_of(const auto& work) {
+  const auto start = std::chrono::steady_clock::now();
+  const auto found = static_cast<int64_t>(work());
+  const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
+  std::printf("{\"seconds\":%f,\"found\":%ld}\n", taken.count(), found);
+}
+
+void replan(const bergy::Table& table, std::span<const std::string> ids) {
+  for (const std::string& id : ids) {
+    time_of([&] { return table.scan({.where = "id = " + id}).plan().size(); });
+  }
+}
+
+// The files are not written, as the peer's are not.
+size_t append(bergy::Table table, int commits) {
+  for (int i = 0; i < commits; ++i) {
+    const std::string id = bergy::random_uuid(*bergy::system_random());
+    table.append_files({{.path = table.metadata()->location + "/data/" + id + ".parquet",
+                         .record_count = 1,
+                         .size_bytes = 1000}});
+  }
+  return table.metadata()->snapshots.size();
+}
+
+}  // namespace
+
+int main(int count, char** values) try {
+  const std::vector<std::string> words(values + 1, values + count);
+  const std::string work = words.size() < 3 ? "" : words[0];
+  const auto open = [&] { return bergy::connect(words[1]).table(words[2]); };
+  if (work == "replan") {
+    replan(open(), std::span(words).subspan(3));
+  } else if (work == "append" && words.size() == 4) {
+    time_of([&] { return append(open(), std::stoi(words[3])); });
+  } else if (work == "open") {
+    std::optional<bergy::Table> table;
+    time_of([&] { return table.emplace(open()).metadata()->snapshots.size(); });
+  } else {
+    std::fputs("usage: bench_metadata replan|append|open WAREHOUSE TABLE [ARGUMENT...]\n", stderr);
+    return 2;
+  }
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "bench_metadata: %s\n", error.what());
+  return 1;
+}
