@@ -29,6 +29,9 @@ foreach(layer ${layers})
   endif()
 endforeach()
 
+# For the linter. Its test builds it against the installed library.
+add_subdirectory(docs/cpp EXCLUDE_FROM_ALL)
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/simulation/CMakeLists.txt)
   add_subdirectory(simulation)
 endif()
