@@ -9,7 +9,14 @@ import time
 import uuid
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+# A process imports only the library that it times.
+if TYPE_CHECKING:
+    import pyiceberg.catalog
+    import pyiceberg.table
+
+    import bergy
 
 
 def report(work: Callable[[], object], found: Callable[[Any], int]) -> None:
@@ -18,7 +25,7 @@ def report(work: Callable[[], object], found: Callable[[Any], int]) -> None:
     print(json.dumps({"seconds": time.perf_counter() - start, "found": found(result)}))
 
 
-def pyiceberg_catalog(warehouse: str) -> Any:
+def pyiceberg_catalog(warehouse: str) -> "pyiceberg.catalog.Catalog":
     from pyiceberg.catalog.sql import SqlCatalog
 
     uri = f"sqlite:///{warehouse}/catalog.db"
@@ -63,13 +70,13 @@ def load(open_table: Callable[[str, str], Any], warehouse: str, source: str, *na
         report(partial(open_table(warehouse, name).append, rows), lambda _: rows.num_rows)
 
 
-def bergy_table(warehouse: str, name: str) -> Any:
+def bergy_table(warehouse: str, name: str) -> "bergy.Table":
     import bergy
 
     return bergy.connect(warehouse).table(name)
 
 
-def pyiceberg_table(warehouse: str, name: str) -> Any:
+def pyiceberg_table(warehouse: str, name: str) -> "pyiceberg.table.Table":
     return pyiceberg_catalog(warehouse).load_table(name)
 
 
