@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "format/value_codec.h"
 #include "manifest/manifest_reader.h"
 #include "table/inspect/metadata_tables.h"
 #include "table/inspect/rows.h"
@@ -95,16 +94,10 @@ class FileColumns {
     for (const Field& leaf : leaves_) {
       const ColumnMetrics* found = file.find_metrics(leaf.id);
       const ColumnMetrics metrics = found != nullptr ? *found : ColumnMetrics{};
-      const auto bound = [&](const std::optional<std::string>& bytes) {
-        // A truncated bound is no value of a fixed type.
-        if (!bytes || (leaf.type.kind == Fixed && std::ssize(*bytes) != leaf.type.length)) {
-          return Value();
-        }
-        return to_value(decode_value(leaf.type, *bytes));
-      };
       columns.emplace_back(Row{cell(metrics.size_bytes), cell(metrics.value_count),
                                cell(metrics.null_count), cell(metrics.nan_count),
-                               bound(metrics.lower_bound), bound(metrics.upper_bound)});
+                               bound_cell(leaf.type, metrics.lower_bound),
+                               bound_cell(leaf.type, metrics.upper_bound)});
     }
     return columns;
   }

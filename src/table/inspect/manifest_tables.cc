@@ -1,4 +1,3 @@
-#include "format/value_codec.h"
 #include "manifest/manifest_list.h"
 #include "table/inspect/metadata_tables.h"
 #include "table/inspect/rows.h"
@@ -17,7 +16,7 @@ Value partition_summaries(const TableMetadata& table, const ManifestFile& manife
     const Field* source = table.find_field(spec.fields[i].source_id);
     const auto describe = [&](const std::optional<std::string>& bound) -> std::string {
       if (!bound || source == nullptr) return "null";
-      const Value value = to_value(decode_value(type.fields[i].type, *bound));
+      const Value value = bound_cell(type.fields[i].type, bound);
       return spec.fields[i].transform.describe(source->type, value);
     };
     const PartitionSummary& summary = (*manifest.partitions)[i];

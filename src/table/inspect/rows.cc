@@ -1,6 +1,9 @@
 #include "table/inspect/rows.h"
 
 #include "data/arrow_types.h"
+#include "format/json_reader.h"
+#include "format/value_codec.h"
+#include "format/value_conversion.h"
 
 namespace bergy::inspect {
 
@@ -17,6 +20,12 @@ Value time_cell(std::optional<int64_t> timestamp_ms) {
   int64_t micros = 0;
   if (!timestamp_ms || __builtin_mul_overflow(*timestamp_ms, 1000, &micros)) return {};
   return micros;
+}
+
+Value bound_cell(const Type& type, const std::optional<std::string>& bound) {
+  if (!bound || (type.kind == TypeKind::String && !is_utf8(*bound))) return {};
+  const Value value = to_value(decode_value(type, *bound));
+  return is_value_of(type, value) ? value : Value();
 }
 
 BatchReader stream_rows(std::vector<Field> columns,

@@ -29,6 +29,8 @@ Value cell(const std::optional<T>& value) {
 }
 // For a timestamp column.
 Value time_cell(std::optional<int64_t> timestamp_ms);
+// Null for a bound that is no value of `type`, such as text that was cut inside a character.
+Value bound_cell(const Type& type, const std::optional<std::string>& bound);
 
 // A stream of the rows that `next` gives, some at a time, until it gives nothing.
 BatchReader stream_rows(std::vector<Field> columns,
