@@ -1,3 +1,4 @@
+#include "bergy/maintenance.h"
 #include "support/warehouse.h"
 
 namespace bergy::test {
@@ -113,6 +114,23 @@ TEST_F(History, ReplacingATableKeepsItsPast) {
   EXPECT_THAT(ids(), ElementsAre("9"));
   EXPECT_THAT(ids(AtSnapshot{first->id}), ElementsAre("1"));
   EXPECT_EQ(replaced.metadata()->snapshots.size(), 3);
+}
+
+TEST_F(History, ARetriedReplacementRevivesNoExpiredSnapshotAndReusesNoRowId) {
+  table.update_properties({{"format-version", "3"}});
+  const SnapshotPtr expired = add(1);
+  SnapshotPtr kept;
+  just_before_next_swap([&] {
+    kept = rival.table("t").append(sales({{2, "eu"}, {3, "eu"}})).snapshot;
+    Maintenance(rival.table("t")).expire_snapshots({.older_than_ms = kept->timestamp_ms});
+  });
+  const Table replaced =
+      catalog.create_table("t", {.schema = sales_schema()},
+                           {.if_exists = IfExists::Replace, .rows = sales({{9, "us"}})});
+  EXPECT_FALSE(replaced.metadata()->find_snapshot(expired->id));
+  EXPECT_THAT(ids(AtSnapshot{kept->id}), ElementsAre("1", "2", "3"));
+  EXPECT_THAT(stored("t", {.select = {"id", "_row_id"}}), ElementsAre("9 3"));
+  EXPECT_EQ(replaced.metadata()->head()->schema_id, replaced.schema().id);
 }
 
 TEST_F(History, EveryMetadataTableReadsOnAnEmptyAndAnEvolvedTable) {

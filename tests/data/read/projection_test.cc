@@ -69,6 +69,16 @@ TEST_F(Projection, FiltersAnAbsentColumnByItsDefault) {
   EXPECT_EQ(rows_not_skipped(file, "c = 8"), 0);
 }
 
+TEST_F(Projection, GivesNoDefaultToTheFieldOfANullStruct) {
+  evolve({column(1, "s", struct_type({column(2, "a", "int")}))});
+  const DataFile file = write_parquet("[[[1]], [null]]");
+  evolve({column(1, "s",
+                 struct_type({column(2, "a", "int"), with_default(column(3, "x", "int"), 7L)}))});
+  EXPECT_EQ(scan(file, "s.x = 7").size(), 1);
+  EXPECT_THAT(scan(file, "s.x IS NULL"), ElementsAre("null"));
+  EXPECT_THAT(scan(file, "s.x != 7"), ElementsAre("null"));
+}
+
 TEST_F(Projection, TakesAnAbsentColumnFromItsPartitionBeforeTheMappingAndTheDefault) {
   evolve({column(1, "id", "int"), with_default(column(2, "n", "int"), 7L), column(3, "t", "string"),
           column(4, "s", struct_type({column(5, "x", "int")}))});

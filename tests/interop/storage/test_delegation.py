@@ -104,6 +104,13 @@ def test_pyiceberg_works_without_keys_of_its_own(bergy, minio):
         assert sorted(table.scan().to_arrow()["id"].to_pylist()) == [1, 2]
 
 
+def test_a_conditional_load_of_an_unchanged_table_still_brings_credentials(bergy, minio):
+    reader = Lake(bergy, minio, *VEND).caller("reader")
+    known = {"If-None-Match": reader.send("GET", table_path("t"), headers=ASKS).headers["ETag"]}
+    again = reader.call("GET", table_path("t"), headers=ASKS | known)
+    assert again["config"]["s3.session-token"]
+
+
 def test_vended_credentials_reach_one_table_as_far_as_the_grant_goes(bergy, minio):
     lake = Lake(bergy, minio, *VEND)
     root = f"{BUCKET}/{lake.root}"

@@ -37,6 +37,24 @@ SELECT sum(id) FROM gone;
 --> 3
 SELECT sum(record_count) FROM gone.partitions;
 --> 2
+CALL system.rewrite_data_files('gone', options => map('rewrite-all', 'true'));
+--~ 2 | 1
+SELECT id, _spec_id FROM gone ORDER BY id;
+--> 1 | 1
+--> 2 | 1
+
+-- So can that of an old sort order.
+CREATE TABLE unsorted (id INT, k INT);
+ALTER TABLE unsorted WRITE ORDERED BY k;
+INSERT INTO unsorted VALUES (1, 2), (2, 1);
+ALTER TABLE unsorted DROP COLUMN k;
+--error invalid argument: k
+ALTER TABLE unsorted WRITE UNORDERED;
+ALTER TABLE unsorted DROP COLUMN k;
+CALL system.rewrite_data_files('unsorted', options => map('rewrite-all', 'true'));
+--~ 1 | 1
+SELECT sum(id) FROM unsorted;
+--> 3
 
 -- Each file is judged by the spec that it was written with.
 CREATE TABLE back (a INT, b INT) PARTITIONED BY (a);
