@@ -6,7 +6,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <mutex>
 #include <system_error>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -97,11 +99,66 @@ class LocalInputFile final : public InputFile {
   int64_t size_ = 0;
 };
 
-int create_exclusively(const std::string& path, const std::string& location) {
+// 0, or the error's number.
+int try_to_sync(const std::string& path) {
+  const Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  // EINVAL: this file system has no such operation.
+  return folder.get() >= 0 && (::fsync(folder.get()) == 0 || errno == EINVAL) ? 0 : errno;
+}
+
+// That a folder exists does not mean that it survives a power cut: whoever made it may not have
+// synced its name yet, or may have died first. So each writer does that once for itself.
+class DurableFolders {
+ public:
+  // Syncs the folder's name, and those of its parents.
+  void secure(const std::string& path) {
+    const std::string parent = parent_of(path);
+    if (parent == path || is_known(path)) return;
+    secure(parent);
+    const int code = try_to_sync(parent);
+    // What is in a folder that is closed to writers was not made by one.
+    if (code != 0 && code != EACCES && code != EPERM && code != EROFS) {
+      throw system_error("sync the folder", parent, code);
+    }
+    const std::scoped_lock lock(mutex_);
+    if (known_.size() >= kMostKnown) known_.clear();
+    known_.insert(path);
+  }
+
+  // For a folder that was removed, and is being made again.
+  void forget(const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    known_.erase(path);
+  }
+
+ private:
+  static constexpr size_t kMostKnown = 10'000;
+
+  bool is_known(const std::string& path) {
+    const std::scoped_lock lock(mutex_);
+    return known_.contains(path);
+  }
+
+  std::mutex mutex_;
+  std::unordered_set<std::string> known_;
+};
+
+void make_missing_folders(const std::string& path, DurableFolders& durable) {
+  if (::access(path.c_str(), F_OK) == 0) return;
+  const std::string parent = parent_of(path);
+  if (parent != path) make_missing_folders(parent, durable);
+  durable.forget(path);
+  if (::mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) {
+    throw system_error("make the folder", path, errno);
+  }
+}
+
+int create_exclusively(const std::string& path, const std::string& location,
+                       DurableFolders& durable) {
   constexpr int kFlags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
   int number = ::open(path.c_str(), kFlags, 0666);
   if (number < 0 && errno == ENOENT) {
-    make_folders(parent_of(path));
+    make_missing_folders(parent_of(path), durable);
     number = ::open(path.c_str(), kFlags, 0666);
   }
   if (number < 0) {
@@ -113,8 +170,11 @@ int create_exclusively(const std::string& path, const std::string& location) {
 
 class LocalOutputFile final : public OutputFile {
  public:
-  explicit LocalOutputFile(const std::string& location)
-      : location_(location), path_(path_of(location)), file_(create_exclusively(path_, location)) {}
+  LocalOutputFile(const std::string& location, std::shared_ptr<DurableFolders> folders)
+      : location_(location),
+        path_(path_of(location)),
+        folders_(std::move(folders)),
+        file_(create_exclusively(path_, location, *folders_)) {}
 
   ~LocalOutputFile() override {
     if (state_ != State::Closed) ::unlink(path_.c_str());
@@ -140,6 +200,7 @@ class LocalOutputFile final : public OutputFile {
     flush();
     if (::fsync(file_.get()) != 0 || !file_.close()) throw system_error("write", location_, errno);
     sync_folder(parent_of(path_));
+    folders_->secure(parent_of(path_));
     state_ = State::Closed;
   }
 
@@ -171,6 +232,7 @@ class LocalOutputFile final : public OutputFile {
 
   std::string location_;
   std::string path_;
+  std::shared_ptr<DurableFolders> folders_;
   Descriptor file_;
   std::string buffer_;
   int64_t position_ = 0;
@@ -200,7 +262,7 @@ class LocalFileIO final : public FileIO {
   }
 
   std::unique_ptr<OutputFile> create(const std::string& location) override {
-    return std::make_unique<LocalOutputFile>(location);
+    return std::make_unique<LocalOutputFile>(location, folders_);
   }
 
   bool exists(const std::string& location) override {
@@ -241,26 +303,23 @@ class LocalFileIO final : public FileIO {
     }
     if (first_error) throw Error(*first_error);
   }
+
+ private:
+  std::shared_ptr<DurableFolders> folders_ = std::make_shared<DurableFolders>();
 };
 
 }  // namespace
 
 void sync_folder(const std::string& path) {
-  const Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
-  // EINVAL: this file system has no such operation.
-  if (folder.get() < 0 || (::fsync(folder.get()) != 0 && errno != EINVAL)) {
-    throw system_error("sync the folder", path, errno);
+  if (const int code = try_to_sync(path); code != 0) {
+    throw system_error("sync the folder", path, code);
   }
 }
 
 void make_folders(const std::string& path) {
-  if (::access(path.c_str(), F_OK) == 0) return;
-  const std::string parent = parent_of(path);
-  if (parent != path) make_folders(parent);
-  if (::mkdir(path.c_str(), 0777) != 0 && errno != EEXIST) {
-    throw system_error("make the folder", path, errno);
-  }
-  sync_folder(parent);
+  DurableFolders durable;
+  make_missing_folders(path, durable);
+  durable.secure(path);
 }
 
 std::shared_ptr<FileIO> make_local_file_io() { return std::make_shared<LocalFileIO>(); }
