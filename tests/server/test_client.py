@@ -27,6 +27,55 @@ class TestWithoutExtensions(rest_client.ForeignCases):
 
 
 @pytest.mark.usefixtures("table")
+class TestWithoutIdempotencyKeys(Connected):
+    EXPIRE = "CALL system.expire_snapshots('{}', TIMESTAMP '2100-01-01')"
+
+    @pytest.fixture(autouse=True)
+    def hide_extensions(self, proxy):
+        def hide(config):
+            config.update(overrides={})
+            del config["idempotency-key-lifetime"]
+
+        proxy.edit_replies("overrides", hide)
+
+    @pytest.mark.parametrize("version", [1, 2])
+    def test_a_commit_that_expired_between_its_two_copies_is_not_made_again(
+        self, bergy, rival, proxy, version
+    ):
+        def twice(request, usual):
+            usual(request)
+            rival.sql("INSERT INTO u VALUES (3); " + self.EXPIRE.format("u"))
+            return usual(request)
+
+        rival.sql(f"CREATE TABLE u TBLPROPERTIES ('format-version' = '{version}') AS FROM t")
+        proxy.at_next_commit(twice)
+        bergy.error("sql", "INSERT INTO u VALUES (2)", code=4)
+        assert ids(rival, "u") == [1, 2, 3]
+
+    @pytest.mark.parametrize("version", [1, 2])
+    def test_an_expiry_that_leaves_the_winner_of_a_race_is_no_cause_for_doubt(
+        self, bergy, rival, proxy, version
+    ):
+        rival.sql(f"CREATE TABLE u TBLPROPERTIES ('format-version' = '{version}') AS FROM t")
+        proxy.before_next_commit(
+            lambda: rival.sql("INSERT INTO u VALUES (3); " + self.EXPIRE.format("u"))
+        )
+        bergy.sql("INSERT INTO u VALUES (2)")
+        assert ids(rival, "u") == [1, 2, 3]
+
+    @pytest.mark.parametrize(
+        "change", ["CREATE TAG new", "DROP TAG old", "ADD COLUMN c INT", "ADD PARTITION FIELD id"]
+    )
+    def test_a_change_without_a_snapshot_is_not_called_refused_for_its_own_copy(
+        self, bergy, rival, proxy, change
+    ):
+        rival.sql("ALTER TABLE t CREATE TAG old")
+        proxy.at_next_commit(lambda request, usual: usual(request) and usual(request))
+        assert "may or may not" in bergy.error("sql", f"ALTER TABLE t {change}", code=4)
+        assert len(proxy.commits()) == 1
+
+
+@pytest.mark.usefixtures("table")
 class TestExtensions(Connected):
     def test_a_transaction_sees_every_table_as_it_was_at_its_start(self, bergy, rival, proxy):
         rival.sql("CREATE TABLE u AS SELECT 1 AS id")
@@ -187,6 +236,19 @@ def test_partitions_that_json_has_no_number_for_are_planned_by_the_server(bergy)
                  INSERT INTO t VALUES ('nan'), ('inf'), ('-inf')""")
     rows = bergy.rows("scan", "t", "-P", "scan-planning-mode=server")
     assert sorted(row["x"] for row in rows) == ["-Infinity", "Infinity", "NaN"]
+
+
+def test_the_vectors_of_one_puffin_file_stay_apart_in_the_servers_plan(bergy):
+    bergy.environment["BERGY_CATALOG"] = Server(bergy).url
+    bergy.sql("""CREATE TABLE t (id INT)
+                     TBLPROPERTIES ('format-version' = '3', 'write.delete.mode' = 'merge-on-read');
+                 INSERT INTO t VALUES (1), (2);
+                 INSERT INTO t VALUES (3), (4);
+                 DELETE FROM t WHERE id IN (1, 4)""")
+    first, second = bergy.scan("t.delete_files")
+    assert first["file_path"] == second["file_path"]
+    rows = bergy.rows("scan", "t", "-P", "scan-planning-mode=server")
+    assert sorted(row["id"] for row in rows) == [2, 3]
 
 
 def test_a_hadoop_catalog_behind_the_server_stages_tables_and_refuses_views(bergy):

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "catalog/rest/commit_trace.h"
 #include "catalog/rest/endpoints.h"
 #include "catalog/rest/remote_table.h"
 #include "catalog/rest/request_bodies.h"
@@ -10,6 +11,7 @@ namespace bergy {
 namespace {
 
 using rest::Call;
+using rest::has_snapshot_of;
 
 std::vector<int64_t> added_snapshots(const TableCommit& commit) {
   std::vector<int64_t> ids;
@@ -19,11 +21,6 @@ std::vector<int64_t> added_snapshots(const TableCommit& commit) {
     }
   }
   return ids;
-}
-
-bool has_snapshot_of(const TableMetadata& table, const TableCommit& commit) {
-  return std::ranges::any_of(added_snapshots(commit),
-                             [&](int64_t id) { return table.find_snapshot(id) != nullptr; });
 }
 
 bool creates(const TableCommit& commit) {
@@ -110,7 +107,7 @@ std::vector<LoadedTable> RestCatalog::commit(std::span<const TableCommit> commit
   try {
     results = commits.size() == 1 ? std::vector{commit_one(sent[0])} : commit_together(sent);
   } catch (const Error& error) {
-    throw meaning_of(error, commits);
+    throw meaning_of(error, sent);
   }
   const std::chrono::milliseconds took(clock.now_ms() - began_ms);
   for (size_t i = 0; i < commits.size(); ++i) {
@@ -155,7 +152,7 @@ std::vector<LoadedTable> RestCatalog::commit_together(std::span<const TableCommi
 }
 
 // A proxy can send a commit twice, and a server can apply part of one, so a refusal alone does not
-// prove that nothing changed. After a conflict the caller looks; after the others, this does.
+// prove that nothing changed.
 Error RestCatalog::meaning_of(const Error& refusal, std::span<const TableCommit> commits) {
   const bool is_taken = refusal.kind() == ErrorKind::AlreadyExists;
   const bool is_conflict = is_taken || refusal.kind() == ErrorKind::Conflict;
@@ -169,9 +166,13 @@ Error RestCatalog::meaning_of(const Error& refusal, std::span<const TableCommit>
         return {ErrorKind::AlreadyExists,
                 format_text("the view '{}' already exists", to_string(commit.table))};
       }
-      if (is_conflict || added_snapshots(commit).empty()) continue;
+      // The caller knows a table that it created by its UUID. Bergy's own server, the one that
+      // rebases, answers a copy of a request as it answered the first.
+      const bool needs_look = is_conflict ? !creates(commit) && !abilities_.rebases_appends
+                                          : !added_snapshots(commit).empty();
+      if (!needs_look || commit.updates.empty()) continue;
       const std::optional<LoadedTable> table = load_table(commit.table);
-      if (table && has_snapshot_of(*table->metadata, commit)) {
+      if (table && rest::may_hold(*table->metadata, commit)) {
         return {ErrorKind::CommitUnknown, refusal.message(), refusal.context()};
       }
     }
