@@ -121,6 +121,11 @@ class Load {
     for (const std::string& note : plan.notes) {
       if (seen.insert(note).second) result.notes.push_back(note);
     }
+    if (!options_.text.timezone.empty() && std::ranges::any_of(sources, [](const Source& source) {
+          return source.typed != nullptr;
+        })) {
+      result.notes.emplace_back("--timezone was applied to CSV and JSON only.");
+    }
     if (table_ && !options_.properties.empty()) {
       result.notes.emplace_back("The table exists, so --table-property was not applied.");
     }

@@ -57,9 +57,12 @@ class ReadingMaker {
   template <typename T>
   std::optional<T> adopt(const Choice<T>& choice, const std::string& path) {
     if (choice.doubt) {
+      std::string hint = choice.doubt->hint;
+      if (typing_ == Typing::Inferred && !path.contains('.')) {
+        hint += format_text(" If it is text, pass --type {}.", shown(path + "=string"));
+      }
       throw Error(ErrorKind::InvalidArgument,
-                  format_text("column {}: {}", shown(path), choice.doubt->reason),
-                  {.hint = choice.doubt->hint});
+                  format_text("column {}: {}", shown(path), choice.doubt->reason), {.hint = hint});
     }
     if (!choice.note.empty())
       notes_.push_back(format_text("Column {}: {}", shown(path), choice.note));

@@ -43,10 +43,14 @@ Rejects::Rejects(std::string path, std::span<const Input> inputs, Random& random
     throw Error(ErrorKind::Usage, format_text("'{}' is one of the files to load", path_),
                 {.hint = "Give --rejects another name."});
   }
-  const fs::file_status status = fs::symlink_status(path_, unknown);
-  if (!fs::exists(status) || fs::is_regular_file(status))
+  const fs::file_status status = fs::status(path_, unknown);
+  if (path_.starts_with("/dev/std") || path_.starts_with("/dev/fd/") ||
+      (fs::exists(status) && !fs::is_regular_file(status))) {
+    out_.open(path_, std::ios::binary | std::ios::app);
+  } else {
     draft_ = path_ + "." + random_uuid(random);
-  out_.open(draft_.empty() ? path_ : draft_, std::ios::binary);
+    out_.open(draft_, std::ios::binary);
+  }
   if (!is_json_) out_ << "file,line,column,reason,row\n";
   check_written();
 }

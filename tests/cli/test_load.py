@@ -16,6 +16,7 @@ import pyarrow.parquet
 import pytest
 
 from support.command import PATIENCE_SECONDS
+from support.proxy import Mock, Reply
 from support.rows import plain_rows
 
 
@@ -60,6 +61,31 @@ def test_a_named_pipe_is_read_once(bergy, load):
     threading.Thread(target=pipe.write_text, args=["id\n1\n"], daemon=True).start()
     bergy.run("load", "t", "pipe")
     assert load.column("id") == [1]
+
+
+def test_a_url_is_downloaded_in_parts_and_shown_without_its_query(bergy, load):
+    content = b"id\n1\n2\n3\n"
+
+    def answer(request):
+        if request.path == "/old":
+            return Reply(302, headers={"location": "parts"})
+        if request.path == "/whole":
+            return Reply(body=content)
+        if request.path not in ("/parts", "/changing"):
+            return Reply(404)
+        first = int(request.headers["range"].removeprefix("bytes=").split("-")[0])
+        part = content[first : first + 4]
+        span = f"bytes {first}-{first + len(part) - 1}/{len(content)}"
+        version = first if request.path == "/changing" else 0
+        return Reply(206, part, {"content-range": span, "etag": f'"{version}"'})
+
+    with Mock(answer) as server:
+        bergy.run("load", "t", f"{server.uri}/old", f"{server.uri}/whole?key=secret")
+        assert "changed meanwhile" in bergy.error("load", "t", f"{server.uri}/changing")
+        message = bergy.error("load", "t", f"{server.uri}/gone?key=secret")
+    assert "/gone: the server answered 404" in message
+    assert "secret" not in message
+    assert load.column("id") == [1, 2, 3] * 2
 
 
 def test_folders_give_the_columns_that_their_files_lack(bergy, load):
@@ -292,12 +318,12 @@ def test_a_dry_run_shows_what_was_detected_and_writes_nothing(bergy, load):
 def test_rejects_collects_each_bad_row_once_and_in_order(bergy, load):
     bergy.sql("CREATE TABLE t (id INT, note STRING)")
     good = '1,"two\nlines"\n' * 50_000
-    content = f'id,note\n=1+1,5\n{good}2\n{good}3,"a"b\n4,end\n'
+    content = f'id,note\n=1+1,a\n{good}2\n{good}3,"a"b\n4,end\n'
     said = load(content, "--rejects", "bad.csv", "--memory", "64MB")
     assert "Loaded 100001 rows into t. Rejected 3 rows" in said
     with (bergy.folder / "bad.csv").open() as file:
         assert [(row["line"], row["column"], row["row"]) for row in csv.DictReader(file)] == [
-            ("2", "id", "'=1+1,5"),
+            ("2", "id", "'=1+1,a"),
             ("100003", "note", "2"),
             ("200004", "", '3,"a"b'),
         ]

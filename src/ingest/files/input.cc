@@ -77,6 +77,10 @@ class Finder {
       if (is_new(argument)) found.push_back(spool_stream("standard input", STDIN_FILENO, runtime_));
       return;
     }
+    if (const std::string scheme = scheme_of(argument); scheme == "http" || scheme == "https") {
+      if (is_new(argument)) found.push_back(download(argument, runtime_));
+      return;
+    }
     const std::optional<std::string> path = path_of(argument);
     const std::string& name = path ? *path : argument;
     if (path ? add_local(*path) : add_remote(argument)) return;

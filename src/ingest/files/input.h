@@ -30,4 +30,8 @@ std::vector<Input> find_inputs(std::span<const std::string> arguments,
 // A temporary file, which vanishes with its last user, of what `read` gives until it gives 0 bytes.
 Input spool(std::string name, const std::function<size_t(std::span<char>)>& read);
 
+// A temporary copy of what an `http:` or `https:` URL holds. Its name lacks the user and the query,
+// which may be secret.
+Input download(const std::string& url, const Runtime& runtime);
+
 }  // namespace bergy::ingest

@@ -73,6 +73,26 @@ size_t count_title_rows(const CsvSample& sample) {
   return count < std::min(sample.rows.size(), kMostTitleRows) ? count : 0;
 }
 
+[[noreturn]] void refuse_two_headers(const SampleRow& first, const SampleRow& second) {
+  refuse(format_text("the header may be on line {} or on line {}", first.line, second.line),
+         "Say which with --header-line.");
+}
+
+// Details of an export may fill as many cells as the table does, but a blank line ends them.
+size_t skip_details(const CsvSample& sample, size_t first) {
+  const SampleRows rows = sample.rows;
+  for (size_t i = first + 1; i < std::min(rows.size(), kMostTitleRows); ++i) {
+    const SampleRow& row = rows[i];
+    if (!row.follows_blank || row.filled() != sample.usual_width || has_typed_cell(row) ||
+        row.cells == rows[first].cells || words_above_values(rows.subspan(i)) == 0) {
+      continue;
+    }
+    if (rows[first].width() != row.width()) return i;
+    refuse_two_headers(rows[first], row);
+  }
+  return first;
+}
+
 size_t find_header(const CsvSample& sample, const SourceOptions& options) {
   const SampleRows rows = sample.rows;
   if (const auto line = options.load.text.header_line) {
@@ -82,7 +102,13 @@ size_t find_header(const CsvSample& sample, const SourceOptions& options) {
   if (const auto known = row_with_known_names(rows, options.known_columns, sample.usual_width)) {
     return *known;
   }
-  const size_t titles = count_title_rows(sample);
+  const size_t titles = skip_details(sample, count_title_rows(sample));
+  // Where all is text, nothing shows that the line above is a title and not a short header.
+  if (titles > 0 && !rows[titles].follows_blank && rows[titles - 1].filled() > 1 &&
+      !rows[titles - 1].cells[0].starts_with('#') && !has_typed_cell(rows[titles - 1]) &&
+      !has_typed_cell(rows[titles]) && words_above_values(rows.subspan(titles)) == 0) {
+    refuse_two_headers(rows[titles - 1], rows[titles]);
+  }
   if (!starts_with_data(rows.subspan(titles))) return titles;
   // A header that is too short for its rows is still the header, and they are bad rows.
   if (titles > 0 && rows[titles - 1].filled() > 1 && !has_typed_cell(rows[titles - 1])) {
@@ -182,7 +208,8 @@ void place_header(CsvLayout& layout, const CsvSample& sample, const SourceOption
   const SampleRows body(
       std::ranges::lower_bound(sample.rows, layout.data_line, {}, &SampleRow::line),
       sample.rows.end());
-  if (!data_line) refuse_second_header(header, body);
+  // Where the table has types already, such a row is a bad one.
+  if (!data_line && options.known_columns.empty()) refuse_second_header(header, body);
   layout.width = width_of_rows(header.cells, body);
   layout.is_all_quoted =
       header.is_all_quoted && std::ranges::all_of(body, &SampleRow::is_all_quoted);

@@ -61,13 +61,15 @@ class Sampler {
     std::map<int, int> widths;
     Place place;
     Record record;
-    while (sample.rows.size() < kMostRows && dialect(text_.text, is_whole_, place, record)) {
+    for (int64_t next_line = 0;
+         sample.rows.size() < kMostRows && dialect(text_.text, is_whole_, place, record);) {
       if (record.line < first_line || (declared_ && record.line == 1) ||
           dialect.is_blank(text_.text_of(record))) {
         continue;
       }
       SampleRow row = split_row(dialect, record);
       if (row.width() > 0 && row.filled() == 0) continue;
+      row.follows_blank = std::exchange(next_line, place.line) != record.line;
       if (row.width() == 0) ++sample.flawed_rows;
       if (row.width() > 1) ++widths[row.width()];
       sample.rows.push_back(std::move(row));

@@ -13,6 +13,7 @@ struct SampleRow {
   int64_t line = 0;
   std::vector<std::string> cells;  // Without padding. None for a row with a flaw.
   bool is_all_quoted = false;
+  bool follows_blank = false;
 
   int width() const { return static_cast<int>(cells.size()); }
   int filled() const;
