@@ -22,7 +22,8 @@ std::vector<std::string> split_scan(const Scan& scan, int64_t target_bytes);
 std::shared_ptr<arrow::RecordBatchReader> read_split(const Scan& scan, std::string_view split);
 
 // Writes data files for the handle's version, and commits nothing. Every call makes new names, so
-// one that is repeated or lost disturbs no other. Refuses a row that does not match `where`.
+// one that is repeated or lost disturbs no other. Refuses a row that does not match `where`, and
+// columns that do not fit even when there are no rows.
 std::vector<DataFile> write_files(const Table& table,
                                   const std::shared_ptr<arrow::RecordBatchReader>& rows,
                                   const Predicate& where = {});

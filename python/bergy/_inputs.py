@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import importlib
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
 from importlib.util import find_spec
 from typing import Any, Protocol, TypeAlias
 
@@ -56,6 +56,8 @@ def native_rows(rows: Data, schema_if_empty: object) -> _native.Input:
     if is_instance(rows, "duckdb", "DuckDBPyRelation") and find_spec("pyarrow"):
         # Its own stream would hold the whole result in memory.
         rows = rows.to_arrow_reader(_BATCH_ROWS)  # type: ignore[union-attr]
+    elif is_instance(rows, "pyarrow.dataset", "Dataset"):
+        rows = rows.scanner().to_reader()  # type: ignore[union-attr]
     if is_instance(rows, "pyarrow", "RecordBatchReader"):
         schema_if_empty = rows.schema.__arrow_c_schema__()  # type: ignore[union-attr]
     return _streams(rows), schema_if_empty
@@ -67,7 +69,7 @@ def one_stream(rows: Data) -> object:
     if is_instance(frame, "pandas", "DataFrame"):
         frame = _from_pandas(frame)
     elif isinstance(frame, Mapping):
-        frame = need("pyarrow").table(dict(frame))
+        frame = _from_columns(frame)
     elif _is_records(frame):
         names = dict.fromkeys(name for record in frame for name in record)
         frame = need("pyarrow").table({name: [each.get(name) for each in frame] for name in names})
@@ -101,6 +103,17 @@ def _is_parts(rows: object) -> bool:
     if hasattr(rows, "__arrow_c_stream__") or _is_records(rows):
         return False
     return isinstance(rows, Iterator | list | tuple)
+
+
+def _from_columns(columns: Mapping[str, Any]) -> object:
+    for name, values in columns.items():
+        # pyarrow would make a row of each character, or of each key.
+        if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
+            raise TypeError(
+                f"column '{name}': expected a list of values, not {type(values).__name__}\n"
+                "A dict holds whole columns. Put single rows in a list: [{...}, {...}]."
+            )
+    return need("pyarrow").table(dict(columns))
 
 
 def _from_pandas(frame: Any) -> object:  # noqa: ANN401

@@ -92,6 +92,16 @@ struct Stream {
   }
 };
 
+// Closing a reader waits for whatever it is reading ahead.
+BatchReader closed_without_gil(BatchReader reader) {
+  auto* pointer = reader.get();
+  return {pointer, [reader = std::move(reader)](arrow::RecordBatchReader* /*same*/) mutable {
+            std::optional<nb::gil_scoped_release> unlocked;
+            if (Py_IsInitialized() != 0 && PyGILState_Check() != 0) unlocked.emplace();
+            reader = nullptr;
+          }};
+}
+
 int raise_pending(void* exception) {
   const nb::object raised = nb::steal(static_cast<PyObject*>(exception));
   PyErr_SetObject(raised.type().ptr(), raised.ptr());
@@ -212,7 +222,9 @@ Type read_arrow_type(nb::handle capsule, int format_version) {
 }
 
 nb::object show(const Rows& rows) { return nb::cast(rows, nb::rv_policy::copy); }
-nb::object show(const BatchReader& reader) { return show_handle(Stream{reader}); }
+nb::object show(const BatchReader& reader) {
+  return show_handle(Stream{closed_without_gil(reader)});
+}
 
 nb::object show(const std::shared_ptr<arrow::Schema>& schema) {
   return make_capsule<ArrowSchema>(

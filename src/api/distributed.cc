@@ -1,6 +1,9 @@
 #include "bergy/distributed.h"
 
+#include <arrow/record_batch.h>
+
 #include "api/handle_state.h"
+#include "data/conform.h"
 #include "format/portable_json.h"
 #include "table/overwrite.h"
 
@@ -76,6 +79,7 @@ std::vector<DataFile> write_files(const Table& table, const BatchReader& rows,
   if (!rows) fail(ErrorKind::InvalidArgument, "the stream of rows is null");
   const TableContext context = Table::State::of(table).context();
   const Schema& schema = context.metadata->schema();
+  conform(value_or_throw(arrow::RecordBatch::MakeEmpty(rows->schema())), schema);
   const BatchReader matching = require_matching(rows, schema, bind_predicate(where, schema));
   WrittenFiles written;
   return write_rows(context, written, *matching);

@@ -9,6 +9,7 @@
 #include "base/uuid.h"
 #include "format/calendar.h"
 #include "format/decimal.h"
+#include "format/variant.h"
 
 namespace bergy {
 namespace {
@@ -134,7 +135,7 @@ ValueView decode_value(const Type& type, std::string_view bytes) noexcept {
     case Geometry:
     case Geography: return bytes;
     case Unknown:
-    case Variant:
+    case TypeKind::Variant:
     case Struct:
     case List:
     case Map: break;
@@ -157,7 +158,11 @@ std::string format_value(const Type& type, const Value& value) {
             if (type.kind == String) return bytes;
             return type.kind == Uuid ? format_uuid(bytes) : to_hex(bytes);
           },
-          [&](const std::vector<Value>& items) { return format_nested(type, items); },
+          [&](const std::vector<Value>& items) {
+            if (type.kind != TypeKind::Variant) return format_nested(type, items);
+            return variant_to_json(std::get<std::string>(items[0]),
+                                   std::get<std::string>(items[1]));
+          },
       },
       value);
 }

@@ -60,6 +60,12 @@ def test_text_lines_up_and_holds_no_control_characters(catalog):
     ]
 
 
+def test_a_variant_shows_as_json(catalog):
+    table = catalog.create_table("t", {"v": "list<variant>"}, properties={"format-version": 3})
+    table.append({"v": [['{"a": 1}']]})
+    assert '[{"a":1}]' in Page(table.scan()).texts
+
+
 def test_a_table_shows_its_columns_and_size(orders):
     assert "ordered_at  timestamp" in repr(orders)
     assert "6 stored rows; 3 data files; partitioned by day(ordered_at)" in repr(orders)

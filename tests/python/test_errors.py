@@ -50,6 +50,7 @@ def test_an_error_within_a_stream_keeps_its_class(orders, read):
         (lambda t: t.scan(limit="ten"), TypeError, "limit"),
         (lambda t: t.scan(where=5), TypeError, "where"),
         (lambda t: t.append("orders.csv"), TypeError, "dataframe"),
+        (lambda t: t.append({"customer": "Ada"}), TypeError, "single rows in a list"),
         (lambda t: t.append(None), TypeError, "NoneType"),
         (lambda t: t.append({"id": [7]}, brnch="x"), TypeError, "branch"),
         (lambda t: t.append({"extra": [7]}), bergy.InvalidArgumentError, "extra"),

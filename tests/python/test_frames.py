@@ -6,6 +6,7 @@ import duckdb
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.dataset as ds
 import pytest
 
 import bergy
@@ -18,6 +19,7 @@ SOURCES = {
     "pyarrow table": lambda: ROWS,
     "pyarrow batch": lambda: ROWS.to_batches()[0],
     "pyarrow reader": lambda: ROWS.to_reader(max_chunksize=1),
+    "pyarrow dataset": lambda: ds.dataset(ROWS),
     "pandas": ROWS.to_pandas,
     "polars": lambda: pl.DataFrame(ROWS),
     "polars lazy": lambda: pl.DataFrame(ROWS).lazy().filter(pl.col("id") > 0),
