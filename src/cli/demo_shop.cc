@@ -13,6 +13,8 @@ using std::chrono::minutes;
 
 constexpr int kOrdersPerHour = 100;
 
+// The target size of files is to the shop's scale. Maintenance then leaves the nightly loads alone,
+// where it would otherwise cut each into 24 files for the hours.
 constexpr std::string_view kOpening = R"sql(
 DROP VIEW IF EXISTS daily_revenue;
 DROP TABLE IF EXISTS orders PURGE;
@@ -50,7 +52,7 @@ CREATE TABLE orders (
   quantity INT, amount DECIMAL(9, 2), status STRING
 ) PARTITIONED BY (days(ordered_at))
   COMMENT 'A row for each order'
-  TBLPROPERTIES ('write.delete.mode' = 'merge-on-read');
+  TBLPROPERTIES ('write.delete.mode' = 'merge-on-read', 'write.target-file-size-bytes' = '28672');
 ALTER TABLE orders WRITE ORDERED BY id;
 
 CREATE VIEW daily_revenue COMMENT 'Paid orders by day' AS
@@ -87,12 +89,12 @@ std::vector<ShopEvent> shop_week(std::chrono::sys_days today) {
   const auto at = [&](minutes time, std::string statements) {
     events.push_back({.time = start + time, .statements = std::move(statements)});
   };
-  // Each batch arrives as its last hour ends.
-  const auto take_orders = [&](hours from, hours to, hours batch, std::string_view more = "") {
-    for (hours hour = from; hour < to; hour += batch) {
-      at(hour + batch,
-         format_text(kOrders, hour.count() * kOrdersPerHour,
-                     (hour + batch).count() * kOrdersPerHour, start, kOrdersPerHour, more));
+  const auto orders_by = [](minutes time) { return time * kOrdersPerHour / hours(1); };
+  // Each batch arrives as its period ends.
+  const auto take_orders = [&](hours from, hours to, minutes batch, std::string_view more = "") {
+    for (minutes time = from; time < to; time += batch) {
+      at(time + batch, format_text(kOrders, orders_by(time), orders_by(time + batch), start,
+                                   kOrdersPerHour, more));
     }
   };
 
@@ -100,15 +102,16 @@ std::vector<ShopEvent> shop_week(std::chrono::sys_days today) {
   take_orders(days(0), days(4), days(1));
   at(days(4) + minutes(30), "ALTER TABLE orders CREATE TAG audited");
 
-  take_orders(days(4), days(5), hours(4));
+  take_orders(days(4), days(5), days(1));
   at(days(5) + minutes(30), "ALTER TABLE orders ADD COLUMN coupon STRING");
-  take_orders(days(5), days(6), hours(4), kCoupon);
+  take_orders(days(5), days(6), days(1), kCoupon);
   at(days(5) + hours(9), "UPDATE products SET price = 26.00 WHERE name = 'Matcha'");
   at(days(5) + hours(14), "DELETE FROM orders WHERE status = 'cancelled'");
 
   at(days(6) + minutes(30),
      "ALTER TABLE orders REPLACE PARTITION FIELD days(ordered_at) WITH hours(ordered_at)");
-  take_orders(days(6), days(7), hours(4), kCoupon);
+  take_orders(days(6), days(6) + hours(20), hours(4), kCoupon);
+  take_orders(days(6) + hours(20), days(7), minutes(12), kCoupon);
   at(days(6) + hours(9), "ALTER TABLE orders CREATE BRANCH refunds");
   at(days(6) + hours(10),
      "UPDATE orders.branch_refunds SET status = 'refunded' WHERE product_id = 10 AND id <= 2400");

@@ -66,6 +66,13 @@ def test_the_tables_are_whole_and_maintenance_has_work(shop):
     assert "expire_snapshots" in plan
 
 
+def test_maintenance_leaves_fewer_files(bergy):
+    bergy.run("demo", "--no-serve", "--warehouse", "warehouse")
+    before = len(bergy.rows("plan", "shop.orders"))
+    bergy.run("maintain", "shop.orders")
+    assert len(bergy.rows("plan", "shop.orders")) < before * 3 / 4
+
+
 def test_it_is_served_at_the_address_that_it_prints(shop):
     process = shop.start("demo", "--warehouse", "warehouse", "--port", 0, "--log-level", "error")
     line = next(line for line in process.stderr if "console" in line)
