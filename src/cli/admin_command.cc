@@ -124,9 +124,7 @@ constexpr auto kActions = std::to_array<Action>({
 const Action& action_of(const AdminCommand& command) {
   const auto* action = std::ranges::find(kActions, command.action, &Action::name);
   if (action == kActions.end()) {
-    std::vector<std::string> names;
-    for (const Action& known : kActions) names.emplace_back(known.name);
-    const std::string hint = suggest_nearest(command.action, names);
+    const std::string hint = suggest_nearest(command.action, admin_action_names());
     throw Error(ErrorKind::Usage, format_text("unknown action '{}'", command.action),
                 {.hint = hint.empty() ? "Run 'bergy admin --help' for usage." : hint});
   }
@@ -159,6 +157,12 @@ std::string admin_actions_help() {
     help += format_text("  {}\n", trim(format_text("{:<34}{}", usage, action.help)));
   }
   return help;
+}
+
+std::vector<std::string> admin_action_names() {
+  std::vector<std::string> names;
+  for (const Action& action : kActions) names.emplace_back(action.name);
+  return names;
 }
 
 void run(const AdminCommand& command, const Context& context) {

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/version.h"
 #include "cli/admin_command.h"
+#include "cli/completion/grammar.h"
 #include "cli/serve_options.h"
 
 namespace bergy::cli {
@@ -114,6 +115,32 @@ Receive store_in(auto& target) {
   return [&target](const std::string& text) { target = text; };
 }
 
+std::vector<std::string> choices_of(const ArgumentSpec& argument) {
+  if (argument.value_name == "ACTION") return admin_action_names();
+  return listed_choices(argument.help);
+}
+
+// A command's own, without those that it inherits.
+std::vector<ArgumentSpec> arguments_of(const CLI::App& app) {
+  std::vector<ArgumentSpec> arguments;
+  for (const CLI::Option* option : app.get_options()) {
+    if (app.get_parent() != nullptr && app.get_parent()->get_option_no_throw(option->get_name()))
+      continue;
+    ArgumentSpec argument{.help = option->get_description(),
+                          .repeats = option->get_expected_max() > 1};
+    for (const std::string& name : option->get_snames()) argument.names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) argument.names.push_back("--" + name);
+    if (argument.names.empty()) {
+      argument.value_name = option->get_name();
+    } else if (option->get_expected_max() > 0) {
+      argument.value_name = option->get_type_name();
+    }
+    argument.choices = choices_of(argument);
+    arguments.push_back(std::move(argument));
+  }
+  return arguments;
+}
+
 class Parser {
  public:
   Parser() {
@@ -140,6 +167,7 @@ class Parser {
     add_serve();
     add_admin();
     add_demo();
+    add_completion();
   }
 
   std::variant<Invocation, Reply> parse(int count, const char* const* arguments) {
@@ -156,7 +184,19 @@ class Parser {
     }
     if (!chosen_) throw Error(ErrorKind::Usage, "no command was given", {.hint = app_.help()});
     options_.format = choose_format(format_, options_.output);
+    if (options_.escape_formulas && options_.format != OutputFormat::Csv) {
+      refuse("--escape-formulas is for CSV", "Add --format csv, or name a .csv file with -o.");
+    }
     return Invocation{.options = options_, .command = *chosen_};
+  }
+
+  Grammar grammar() const {
+    Grammar grammar{.global_options = arguments_of(app_)};
+    for (const CLI::App* command : app_.get_subcommands({})) {
+      grammar.commands.push_back(
+          {command->get_name(), command->get_description(), arguments_of(*command)});
+    }
+    return grammar;
   }
 
  private:
@@ -177,6 +217,9 @@ class Parser {
     add("--format", "FORMAT", "table, csv, json, jsonl, parquet or arrow", store_in(format_));
     add("-o,--output", "FILE", "Write rows here; its extension sets the default format",
         store_in(options_.output));
+    app_.add_flag("--escape-formulas", options_.escape_formulas,
+                  "In CSV, put ' before text that a spreadsheet would run")
+        ->group(kGlobalGroup);
     add("--threads", "N", "By default one for each core", [&](const std::string& text) {
       options_.threads = static_cast<int>(parse_count("--threads", text, 1, kMostThreads));
     });
@@ -401,6 +444,16 @@ class Parser {
     add_option(app, "--state", "URI", "As given to 'bergy serve'", store_in(admin_.state_uri));
   }
 
+  void add_completion() {
+    CLI::App& app =
+        add_command("completion", "Print a script that completes this command", "bash | zsh | fish",
+                    "  source <(bergy completion bash)    # in ~/.bashrc\n"
+                    "  source <(bergy completion zsh)     # in ~/.zshrc, after compinit\n"
+                    "  bergy completion fish | source     # in config.fish",
+                    completion_);
+    add_option(app, "SHELL", "", "bash, zsh or fish", store_in(completion_.shell))->required();
+  }
+
   [[noreturn]] void refuse(const std::string& message, const std::string& suggestion = "") const {
     const auto commands = app_.get_subcommands();
     const std::string command = commands.empty() ? "" : commands.front()->get_name() + ' ';
@@ -439,13 +492,19 @@ class Parser {
   DemoCommand demo_;
   AdminCommand admin_;
   MigrateCommand migrate_;
+  CompletionCommand completion_;
   std::optional<Command> chosen_;
 };
 
 }  // namespace
 
 std::variant<Invocation, Reply> parse_arguments(int count, const char* const* arguments) {
+  if (count == 3 && std::string_view(arguments[1]) == "__complete") {
+    return Invocation{.command = SuggestCommand{.line = arguments[2]}};
+  }
   return Parser().parse(count, arguments);
 }
+
+Grammar describe_arguments() { return Parser().grammar(); }
 
 }  // namespace bergy::cli

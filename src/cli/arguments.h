@@ -22,6 +22,7 @@ struct GlobalOptions {
   Properties properties;
   OutputFormat format = OutputFormat::Table;
   std::string output;  // Empty for standard output.
+  bool escape_formulas = false;
   std::optional<int> threads;
   std::optional<int64_t> memory_bytes;
 };
@@ -110,9 +111,19 @@ struct AdminCommand {
   std::string state_uri;
 };
 
-using Command = std::variant<SqlCommand, ScanCommand, PlanCommand, ChangesCommand, ListCommand,
-                             DescribeCommand, HistoryCommand, MaintainCommand, CheckCommand,
-                             ServeCommand, AdminCommand, MigrateCommand, LoadCommand, DemoCommand>;
+struct CompletionCommand {
+  std::string shell;
+};
+
+// What a completion script runs.
+struct SuggestCommand {
+  std::string line;  // Up to the cursor.
+};
+
+using Command =
+    std::variant<SqlCommand, ScanCommand, PlanCommand, ChangesCommand, ListCommand, DescribeCommand,
+                 HistoryCommand, MaintainCommand, CheckCommand, ServeCommand, AdminCommand,
+                 MigrateCommand, LoadCommand, DemoCommand, CompletionCommand, SuggestCommand>;
 
 struct Invocation {
   GlobalOptions options;

@@ -47,5 +47,7 @@ void run(const ServeCommand& command, const Context& context);
 void run(const DemoCommand& command, const Context& context);
 void run(const MigrateCommand& command, const Context& context);
 void run(const AdminCommand& command, const Context& context);
+void run(const CompletionCommand& command, const Context& context);
+void run(const SuggestCommand& command, const Context& context);
 
 }  // namespace bergy::cli

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +17,12 @@
 namespace bergy::cli {
 
 namespace fs = std::filesystem;
+
+std::optional<size_t> terminal_width(int descriptor) {
+  winsize size{};
+  if (ioctl(descriptor, TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return std::nullopt;
+  return size.ws_col;
+}
 
 Destination::Destination(std::string path, Runtime runtime)
     : path_(std::move(path)), runtime_(std::move(runtime)) {

@@ -1,11 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/runtime.h"
 
 namespace bergy::cli {
+
+// In columns. Nothing for what is no terminal, or one that does not say.
+std::optional<size_t> terminal_width(int descriptor);
 
 // Where rows go: standard output, or a file that appears whole or not at all. Nothing is buffered.
 class Destination {
@@ -21,6 +25,7 @@ class Destination {
   void publish();
 
   bool is_terminal() const;
+  std::optional<size_t> width() const { return terminal_width(descriptor_); }
   // A write failed because the other end of a pipe was closed.
   bool reader_left() const { return reader_left_; }
 

@@ -57,13 +57,10 @@ bool is_control(uint32_t code) {
   return code < 0x20 || (code >= 0x7F && code <= 0x9F) || breaks_or_turns_a_line;
 }
 
-// By Unicode's rules, whatever the user's locale is.
 size_t width_of(uint32_t code) {
   if (code < 0x80) return 1;
-  static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  auto* const previous = uselocale(unicode);
+  const Utf8Locale utf8;
   const int width = wcwidth(static_cast<wchar_t>(code));
-  uselocale(previous);
   return width < 0 ? 1 : static_cast<size_t>(width);
 }
 
@@ -71,6 +68,48 @@ std::string cut_from(std::string& out, size_t start) {
   std::string tail = out.substr(start);
   out.resize(start);
   return tail;
+}
+
+void enclose_csv(std::string& out, size_t start) {
+  const std::string text = cut_from(out, start);
+  out += '"';
+  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
+  out += '"';
+}
+
+// Spreadsheets skip leading space, and East Asian ones take the full-width signs too.
+bool starts_formula(std::string_view text) {
+  if (text.starts_with('\t') || text.starts_with('\r')) return true;
+  static constexpr auto kSigns =
+      std::to_array<std::string_view>({"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"});
+  return std::ranges::any_of(kSigns,
+                             [rest = trim(text)](auto sign) { return rest.starts_with(sign); });
+}
+
+Printable take_line(std::string_view& text, size_t width, std::string_view break_after) {
+  std::string_view rest = text;
+  std::string_view taken;
+  std::string_view words;
+  for (size_t used = 0; !rest.empty();) {
+    const auto [code, bytes] = take_character(rest);
+    used += width_of(code.value_or('?'));
+    if (used > width && !taken.empty()) break;
+    taken = text.substr(0, taken.size() + bytes.size());
+    if (used > width / 2 && break_after.contains(bytes[0])) words = taken;
+  }
+  if (taken.size() < text.size() && !words.empty()) taken = words;
+  text.remove_prefix(taken.size());
+  return make_printable(taken);
+}
+
+std::vector<Printable> wrap(const Printable& printable, size_t width,
+                            std::string_view break_after) {
+  if (printable.width <= width) return {printable};
+  std::vector<Printable> lines;
+  for (std::string_view rest = printable.text; !rest.empty();) {
+    lines.push_back(take_line(rest, width, break_after));
+  }
+  return lines;
 }
 
 }  // namespace
@@ -103,11 +142,14 @@ void quote_json(std::string& out, size_t start) {
 void quote_csv(std::string& out, size_t start) {
   const auto is_special = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
   const std::string_view value = std::string_view(out).substr(start);
-  if (!value.empty() && std::ranges::none_of(value, is_special)) return;
-  const std::string text = cut_from(out, start);
-  out += '"';
-  for (const char c : text) out.append(c == '"' ? 2 : 1, c);
-  out += '"';
+  if (value.empty() || std::ranges::any_of(value, is_special)) enclose_csv(out, start);
+}
+
+void quote_csv_as_text(std::string& out, size_t start) {
+  if (starts_formula(std::string_view(out).substr(start))) out.insert(start, 1, '\'');
+  // Some spreadsheets split at these too, and so would find a cell's start in the middle.
+  if (out.find_first_of(";\t", start) != std::string::npos) return enclose_csv(out, start);
+  quote_csv(out, start);
 }
 
 std::string quote_for_shell(std::string_view text) {
@@ -136,6 +178,19 @@ Printable make_printable(std::string_view text) {
     printable.width += escape.size();
   }
   return printable;
+}
+
+std::vector<Printable> wrap_anywhere(const Printable& printable, size_t width) {
+  return wrap(printable, width, "");
+}
+
+std::vector<Printable> wrap_words(const Printable& printable, size_t width) {
+  return wrap(printable, width, " ,");
+}
+
+Utf8Locale::Utf8Locale() {
+  static auto* const unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  previous_ = uselocale(unicode);
 }
 
 }  // namespace bergy::cli

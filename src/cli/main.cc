@@ -29,7 +29,7 @@ void execute(const Invocation& invocation) {
   const Runtime runtime = make_runtime(options);
   cancel_on_signals(runtime.cancellation);
   Destination destination(options.output, runtime);
-  Output output(options.format, destination, runtime);
+  Output output(options, destination, runtime);
   const Context context{.options = options, .runtime = runtime, .output = output};
   try {
     std::visit([&](const auto& command) { run(command, context); }, invocation.command);

@@ -17,8 +17,11 @@ bool is_binary(OutputFormat format) {
 
 }  // namespace
 
-Output::Output(OutputFormat format, Destination& destination, Runtime runtime)
-    : format_(format), destination_(destination), runtime_(std::move(runtime)) {
+Output::Output(const GlobalOptions& options, Destination& destination, Runtime runtime)
+    : format_(options.format),
+      escapes_formulas_(options.escape_formulas),
+      destination_(destination),
+      runtime_(std::move(runtime)) {
   if (is_binary(format_) && destination_.is_terminal()) {
     throw Error(ErrorKind::Usage, "a binary format cannot be shown on a terminal",
                 {.hint = "Name a file with -o, or redirect the output."});
@@ -34,7 +37,11 @@ std::unique_ptr<RowWriter> Output::begin(const std::shared_ptr<arrow::Schema>& s
     }
     if (format_ == OutputFormat::Table) destination_.write("\n");
   }
-  const WriterSetup setup{.schema = schema, .destination = destination_, .runtime = runtime_};
+  const WriterSetup setup{.schema = schema,
+                          .destination = destination_,
+                          .runtime = runtime_,
+                          .width = fits_terminal_ ? destination_.width() : std::nullopt,
+                          .escapes_formulas = escapes_formulas_};
   switch (format_) {
     case OutputFormat::Table: return make_table_writer(setup);
     case OutputFormat::Csv: return make_csv_writer(setup);

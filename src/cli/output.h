@@ -16,16 +16,24 @@ namespace bergy::cli {
 // A command's results, in the format that the user chose.
 class Output {
  public:
-  Output(OutputFormat format, Destination& destination, Runtime runtime);
+  Output(const GlobalOptions& options, Destination& destination, Runtime runtime);
 
   // Starts the next result. Parquet and Arrow hold only one.
   std::unique_ptr<RowWriter> begin(const std::shared_ptr<arrow::Schema>& schema);
   void print(arrow::RecordBatchReader& rows);
+  // For a command whose result is no rows.
+  void write_text(std::string_view text) { destination_.write(text); }
+
+  // From now on, tables on a terminal are no wider than it is. Not for commands whose paths and
+  // credentials are there to be copied, which wrapping would cut up.
+  void fit_terminal() { fits_terminal_ = true; }
 
   bool reader_left() const { return destination_.reader_left(); }
 
  private:
   OutputFormat format_;
+  bool escapes_formulas_;
+  bool fits_terminal_ = false;
   Destination& destination_;
   Runtime runtime_;
   bool has_result_ = false;

@@ -3,6 +3,7 @@
 #include <arrow/type_fwd.h>
 
 #include <memory>
+#include <optional>
 
 #include "base/runtime.h"
 #include "cli/destination.h"
@@ -26,6 +27,8 @@ struct WriterSetup {
   std::shared_ptr<arrow::Schema> schema;
   Destination& destination;
   const Runtime& runtime;
+  std::optional<size_t> width;    // That a table must fit.
+  bool escapes_formulas = false;  // In CSV.
 };
 
 std::unique_ptr<RowWriter> make_table_writer(const WriterSetup& setup);

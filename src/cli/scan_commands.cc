@@ -103,6 +103,7 @@ void print_files(const Scan& scan, const TableMetadata& table, Output& output) {
 }  // namespace
 
 void run(const ScanCommand& command, const Context& context) {
+  context.output.fit_terminal();
   const auto [table, metadata_table] = context.open(command.table);
   if (metadata_table) {
     context.output.print(*read_metadata_table(table, *metadata_table, command));
@@ -127,6 +128,7 @@ void run(const PlanCommand& command, const Context& context) {
 }
 
 void run(const ChangesCommand& command, const Context& context) {
+  context.output.fit_terminal();
   const Table table = context.open_table(command.table);
   ChangeOptions options{.from = resolve_as_of(table, command.from),
                         .to = resolve_as_of(table, command.to),

@@ -1,6 +1,7 @@
 #include "cli/signals.h"
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <utility>
@@ -8,7 +9,10 @@
 namespace bergy::cli {
 namespace {
 
+constexpr std::chrono::seconds kKillAfter(3);
+
 std::shared_ptr<Cancellation> target;
+std::atomic<std::chrono::steady_clock::time_point> interrupted_at;
 std::atomic<bool> terminating = false;
 
 void on_signal(int number) {
@@ -16,10 +20,21 @@ void on_signal(int number) {
   target->request();
 }
 
+void on_interrupt_at_prompt(int number) {
+  const auto now = std::chrono::steady_clock::now();
+  if (!target->requested()) {
+    interrupted_at = now;
+    target->request();
+  } else if (now - interrupted_at.load() > kKillAfter) {
+    std::signal(number, SIG_DFL);
+    std::raise(number);
+  }
+}
+
 // Without SA_RESTART, so that a blocked read or write returns.
-void catch_signal(int number, unsigned flags) {
+void catch_signal(int number, void (*handler)(int), unsigned flags = 0) {
   struct sigaction action{};
-  action.sa_handler = on_signal;
+  action.sa_handler = handler;
   action.sa_flags = static_cast<int>(flags);
   sigaction(number, &action, nullptr);
 }
@@ -28,17 +43,20 @@ void catch_signal(int number, unsigned flags) {
 
 void cancel_on_signals(std::shared_ptr<Cancellation> cancellation) {
   target = std::move(cancellation);
-  catch_signal(SIGINT, SA_RESETHAND);
-  catch_signal(SIGTERM, 0);
+  catch_signal(SIGINT, on_signal, SA_RESETHAND);
+  catch_signal(SIGTERM, on_signal);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 }
 
+void bear_repeated_interrupts() { catch_signal(SIGINT, on_interrupt_at_prompt); }
+
 bool resume_after_interrupt() {
   target->reset();
-  catch_signal(SIGINT, SA_RESETHAND);
   return !terminating;
 }
+
+bool is_terminating() { return terminating; }
 
 void exit_on_closed_pipe() {
   std::signal(SIGPIPE, SIG_DFL);

@@ -10,8 +10,13 @@ namespace bergy::cli {
 // than kills. A second Ctrl-C kills at once.
 void cancel_on_signals(std::shared_ptr<Cancellation> cancellation);
 
-// For a prompt, which outlives Ctrl-C: withdraws the request, unless SIGTERM made it.
+// For a prompt, whose session must outlive an impatient user: from now on Ctrl-C kills only when
+// an earlier one has gone unheeded for some seconds.
+void bear_repeated_interrupts();
+
+// Withdraws the request. False if SIGTERM made it.
 bool resume_after_interrupt();
+bool is_terminating();
 
 // Ends the process as other commands end when nobody reads their output, which shells do not
 // report.

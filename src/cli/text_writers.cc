@@ -63,13 +63,21 @@ class TextWriter final : public RowWriter {
   bool has_rows_ = false;
 };
 
-void append_csv_row(std::string& out, const arrow::ArrayVector& columns, int64_t row) {
-  for (size_t column = 0; column < columns.size(); ++column) {
-    if (column > 0) out += ',';
-    const size_t start = out.size();
-    if (append_cell(out, *columns[column], row) != CellKind::Null) quote_csv(out, start);
-  }
-  out += '\n';
+using Quote = void (*)(std::string& out, size_t start);
+
+// A negative number stays a number.
+auto csv_row(Quote quote_text) {
+  return [quote_text](std::string& out, const arrow::ArrayVector& columns, int64_t row) {
+    for (size_t column = 0; column < columns.size(); ++column) {
+      if (column > 0) out += ',';
+      const size_t start = out.size();
+      const CellKind kind = append_cell(out, *columns[column], row);
+      if (kind == CellKind::Null) continue;
+      const bool is_text = kind == CellKind::Text && !arrow::is_decimal(columns[column]->type_id());
+      (is_text ? quote_text : quote_csv)(out, start);
+    }
+    out += '\n';
+  };
 }
 
 // `"name":` for each column. A repeated name gets a number: JSON readers keep one value for a key.
@@ -106,15 +114,16 @@ auto json_row(const arrow::Schema& schema, std::string_view ending) {
 }  // namespace
 
 std::unique_ptr<RowWriter> make_csv_writer(const WriterSetup& setup) {
+  const Quote quote_text = setup.escapes_formulas ? quote_csv_as_text : quote_csv;
   std::string header;
   for (const auto& field : setup.schema->fields()) {
     if (!header.empty()) header += ',';
     const size_t start = header.size();
     header += field->name();
-    quote_csv(header, start);
+    quote_text(header, start);
   }
   return std::make_unique<TextWriter>(
-      setup, TextLayout{.opening = header + '\n', .append_row = append_csv_row});
+      setup, TextLayout{.opening = header + '\n', .append_row = csv_row(quote_text)});
 }
 
 std::unique_ptr<RowWriter> make_json_writer(const WriterSetup& setup) {

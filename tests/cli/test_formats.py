@@ -191,3 +191,27 @@ def test_a_binary_format_is_not_shown_on_a_terminal(bergy):
     assert process.wait() == 2
     os.close(ours)
     os.close(theirs)
+
+
+FORMULAS = """
+    SELECT * FROM (VALUES ('=1+1'), ('+82 2'), ('-x'), ('@a'), (' =A1'), (chr(9) || 'a'), ('＝1'),
+      ('a;=1'), ('=a,"b"'), ('a=1'), (''), (NULL)) v("=name"),
+      (SELECT -1 AS whole, -1.5 AS exact, -1e3 AS real)"""
+
+
+def test_csv_can_keep_text_from_being_run_by_a_spreadsheet(bergy):
+    heading, *rows = bergy.text(
+        "sql", FORMULAS, "--format", "csv", "--escape-formulas"
+    ).splitlines()
+    assert heading == "'=name,whole,exact,real"
+    assert [row.removesuffix(",-1,-1.5,-1000.0") for row in rows] == [
+        *("'=1+1", "'+82 2", "'-x", "'@a", "' =A1", '"\'\ta"', "'＝1"),
+        *('"a;=1"', '"\'=a,""b"""', "a=1", '""', ""),
+    ]
+    assert "'" not in bergy.text("sql", FORMULAS, "--format", "csv")
+
+
+def test_formulas_are_escaped_only_in_csv(bergy):
+    bergy.run("--escape-formulas", "sql", "SELECT '=1' AS a", "-o", "out.csv")
+    assert (bergy.folder / "out.csv").read_text() == "a\n'=1\n"
+    assert "--format csv" in bergy.error("sql", "SELECT 1", "--escape-formulas", code=2)
