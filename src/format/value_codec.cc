@@ -64,6 +64,9 @@ std::string format_floating(TypeKind kind, double number) {
 }
 
 std::string format_nested(const Type& type, const std::vector<Value>& items) {
+  if (type.kind == TypeKind::Variant && items.size() == 2) {
+    return variant_to_json(std::get<std::string>(items[0]), std::get<std::string>(items[1]));
+  }
   std::string text;
   for (size_t i = 0; i < items.size() && !type.fields.empty(); ++i) {
     const Field& field = type.fields[i % type.fields.size()];

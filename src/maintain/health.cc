@@ -6,9 +6,9 @@
 #include "manifest/manifest_reader.h"
 
 namespace bergy {
-namespace {
 
-void measure_files(const TableContext& table, const Snapshot& snapshot, TableHealth& health) {
+void measure_files(const TableContext& table, const Snapshot& snapshot, TableHealth& health,
+                   const std::function<void(const DataFile&)>& visit) {
   const int64_t small = small_file_bytes(target_file_bytes(*table.metadata));
   const std::vector<ManifestFile> manifests = read_manifest_list(table, snapshot);
   for (const ManifestFile& manifest : manifests) health.manifests += {1, manifest.length};
@@ -31,6 +31,7 @@ void measure_files(const TableContext& table, const Snapshot& snapshot, TableHea
       health.records += file.record_count;
       health.small_files += file.size_bytes < small ? 1 : 0;
       health.old_spec_files += file.spec_id != table.metadata->default_spec_id ? 1 : 0;
+      if (visit) visit(file);
     }
   });
 }
@@ -49,8 +50,6 @@ FileTally measure_history(const TableContext& table) {
   }
   return tally;
 }
-
-}  // namespace
 
 TableHealth measure_health(MaintainedTable& table) {
   table.report({.stage = "reading manifests"});

@@ -6,45 +6,19 @@
 #include <utility>
 
 #include "base/error.h"
-#include "expr/bounds.h"
 #include "manifest/manifest_list.h"
 #include "manifest/manifest_lookahead.h"
 #include "manifest/manifest_reader.h"
 #include "plan/bounds_cache.h"
 #include "plan/delete_index.h"
 #include "plan/ordered_loop.h"
+#include "plan/pruning.h"
 
 namespace bergy {
 namespace {
 
 // How many tasks may be decoded ahead of the visitor, beside the manifests being read.
 constexpr size_t kMaxWaitingTasks = 4096;
-
-// Proves that every row of a file matches. Each side of an AND may have its own proof.
-class MatchProof {
- public:
-  MatchProof(const Filter& filter, const PartitionSpec& spec) : spec_(spec) {
-    const auto* conjunction = std::get_if<Filter::And>(&filter.node);
-    for (const Filter& part : conjunction ? conjunction->operands : std::span(&filter, 1)) {
-      parts_.push_back({.on_rows = &part, .on_partition = project_strict(part, spec)});
-    }
-  }
-
-  bool holds_for(const DataFile& file) const {
-    return std::ranges::all_of(parts_, [&](const Part& part) {
-      return matches(part.on_partition, spec_, file.partition) || must_match(*part.on_rows, file);
-    });
-  }
-
- private:
-  struct Part {
-    const Filter* on_rows;
-    Filter on_partition;
-  };
-
-  const PartitionSpec& spec_;
-  std::vector<Part> parts_;
-};
 
 struct ManifestPlan {
   std::vector<ScanTask> tasks;
@@ -122,19 +96,19 @@ struct SelectedManifests {
 
 SelectedManifests select_manifests(const TableContext& table, const PlanRequest& request,
                                    PlanSummary& summary) {
-  const EntrySelection selection{.filter = request.filter};
   std::vector<ManifestFile> listed = read_manifest_list(table, *request.snapshot);
+  const std::vector<bool> is_read = manifests_to_read(*table.metadata, listed, request.filter);
   SelectedManifests selected;
-  for (ManifestFile& manifest : listed) {
+  for (size_t i = 0; i < listed.size(); ++i) {
+    ManifestFile& manifest = listed[i];
     const bool is_data = manifest.content == ManifestContent::Data;
-    if (might_hold(*table.metadata, manifest, selection)) {
+    if (is_read[i]) {
       (is_data ? selected.data : selected.deletes).push_back(std::move(manifest));
     } else if (is_data) {
       summary.files_skipped +=
           int64_t{manifest.added_files.value_or(0)} + manifest.existing_files.value_or(0);
     }
   }
-  if (selected.data.empty()) selected.deletes.clear();
   summary.manifests_read = std::ssize(selected.data) + std::ssize(selected.deletes);
   summary.manifests_skipped = std::ssize(listed) - summary.manifests_read;
   return selected;
