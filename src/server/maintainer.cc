@@ -18,10 +18,50 @@ constexpr std::chrono::milliseconds kRenewEvery = 10s;
 // How long a partition must have been left alone to be compacted.
 constexpr std::chrono::milliseconds kQuiet = 60s;
 
+bool is_news(const MaintenanceStep& step) {
+  return step.outcome != MaintenanceStep::Outcome::Skipped;
+}
+
+void report_failure(Services& services, const Identifier& table, std::string_view error) {
+  ++services.metrics.maintenance_failures;
+  services.log.write(LogLevel::Warning, "maintenance failed",
+                     {{"table", to_string(table)}, {"error", error}});
+}
+
 }  // namespace
 
-Maintainer::Maintainer(Services& services, std::chrono::milliseconds interval)
+void maintain_as_server(Services& services, const Table& table, const MaintainOptions& options,
+                        MaintenanceRun& run) {
+  using Status = MaintenanceRun::Status;
+  try {
+    run.outcome = outcome_of(Maintenance(table).run(options));
+    run.status = run.outcome.error.empty() ? Status::Done : Status::Failed;
+  } catch (const std::exception& error) {
+    const auto* known = dynamic_cast<const Error*>(&error);
+    const bool is_cancelled = known != nullptr && known->kind() == ErrorKind::Cancelled;
+    run.status = is_cancelled ? Status::Interrupted : Status::Failed;
+    if (!is_cancelled) run.outcome.error = error.what();
+  }
+  run.finished_ms = services.runtime.clock->now_ms();
+
+  const std::string shown = to_string(table.name());
+  for (const MaintenanceStep& step : run.outcome.steps) {
+    services.log.write(is_news(step) ? LogLevel::Info : LogLevel::Debug, "maintenance",
+                       {{"table", shown},
+                        {"action", step.action},
+                        {"outcome", to_string(step.outcome)},
+                        {"files_removed", step.removed.files},
+                        {"files_added", step.added.files},
+                        {"note", step.note}});
+  }
+  if (run.status == Status::Done) ++services.metrics.tables_maintained;
+  if (run.status == Status::Failed) report_failure(services, table.name(), run.outcome.error);
+}
+
+Maintainer::Maintainer(Services& services, MaintenanceRuns& runs,
+                       std::chrono::milliseconds interval)
     : services_(services),
+      runs_(runs),
       interval_(interval),
       holder_(random_uuid(*services.runtime.random)),
       runtime_(services.runtime) {
@@ -110,30 +150,20 @@ void Maintainer::maintain_namespace(const Namespace& name) {
 
 void Maintainer::maintain_table(const Identifier& name) {
   if (runtime_.cancellation->requested()) return;
-  const std::string shown = to_string(name);
   try {
     const Catalog catalog("server", guarded_catalog(services_), runtime_);
     const std::optional<Table> table = catalog.find_table(name);
     if (!table) return;
-    const MaintenanceReport report =
-        Maintenance(*table).run({.yield_to_writers = std::min(kQuiet, interval_)});
-    for (const MaintenanceStep& step : report.steps) {
-      const bool is_news = step.outcome != MaintenanceStep::Outcome::Skipped;
-      services_.log.write(is_news ? LogLevel::Info : LogLevel::Debug, "maintenance",
-                          {{"table", shown},
-                           {"action", step.action},
-                           {"outcome", to_string(step.outcome)},
-                           {"files_removed", step.removed.files},
-                           {"files_added", step.added.files},
-                           {"note", step.note}});
+    MaintenanceRun run = runs_.new_run(*table->metadata());
+    run.is_scheduled = true;
+    maintain_as_server(services_, *table, {.yield_to_writers = std::min(kQuiet, interval_)}, run);
+    // Rounds that find nothing to do would crowd out the rest.
+    if (run.status == MaintenanceRun::Status::Failed ||
+        std::ranges::any_of(run.outcome.steps, is_news)) {
+      runs_.save(run);
     }
-    if (report.failure) throw Error(*report.failure);
-    ++services_.metrics.tables_maintained;
   } catch (const std::exception& error) {
-    if (runtime_.cancellation->requested()) return;
-    ++services_.metrics.maintenance_failures;
-    services_.log.write(LogLevel::Warning, "maintenance failed",
-                        {{"table", shown}, {"error", error.what()}});
+    if (!runtime_.cancellation->requested()) report_failure(services_, name, error.what());
   }
 }
 

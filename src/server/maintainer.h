@@ -8,14 +8,24 @@
 #include <thread>
 
 #include "server/call.h"
+#include "server/maintenance_runs.h"
+
+namespace bergy {
+class Table;
+}
 
 namespace bergy::server {
+
+// Runs the policy on a table of the `guarded_catalog`, and tells the log and the metrics. Gives
+// `run` its outcome, whatever that is.
+void maintain_as_server(Services& services, const Table& table, const MaintainOptions& options,
+                        MaintenanceRun& run);
 
 // Runs the maintenance policy over every table in the background, for as long as it lives. Of the
 // servers that share a state, only the one that holds the lease does so.
 class Maintainer {
  public:
-  Maintainer(Services& services, std::chrono::milliseconds interval);
+  Maintainer(Services& services, MaintenanceRuns& runs, std::chrono::milliseconds interval);
   Maintainer(const Maintainer&) = delete;
   Maintainer& operator=(const Maintainer&) = delete;
   // Interrupts the work, which leaves tables valid, and gives the lease up.
@@ -31,6 +41,7 @@ class Maintainer {
   void maintain_table(const Identifier& name);
 
   Services& services_;
+  MaintenanceRuns& runs_;
   std::chrono::milliseconds interval_;
   std::string holder_;
   // Its cancellation is requested whenever the lease is not held.

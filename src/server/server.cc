@@ -6,6 +6,7 @@
 #include "server/access/access_guard.h"
 #include "server/access/delegation.h"
 #include "server/committer.h"
+#include "server/console/console.h"
 #include "server/dispatcher.h"
 #include "server/maintainer.h"
 #include "server/plans.h"
@@ -59,7 +60,11 @@ void serve(BackendOptions catalog_options, const ServerOptions& options, const C
       runtime);
   Delegation delegation(options.delegation, catalog_options.properties, claims, runtime);
   AccessGuard guard(accounts, sign_in, claims, log, options.audit_file);
-  const std::vector<Route> routes = standard_routes();
+  MaintenanceRuns runs(state, runtime);
+  console::Console console(options, accounts, runs, runtime);
+  std::vector<Route> routes = standard_routes();
+  routes.append_range(console::api_routes(console));
+  routes.append_range(console::page_routes());
 
   Metrics metrics;
   Committer committer(*catalog, guard, metrics, runtime);
@@ -82,7 +87,7 @@ void serve(BackendOptions catalog_options, const ServerOptions& options, const C
                     .pin_key = state.secret("pins")};
   Dispatcher dispatcher(services);
   std::optional<Maintainer> maintainer;
-  if (options.maintain) maintainer.emplace(services, options.maintain_every);
+  if (options.maintain) maintainer.emplace(services, runs, options.maintain_every);
 
   listener.start({.answer = std::bind_front(&Dispatcher::answer, &dispatcher),
                   .refuse = std::bind_front(&Dispatcher::refuse, &dispatcher)});
@@ -96,6 +101,7 @@ void serve(BackendOptions catalog_options, const ServerOptions& options, const C
   }
   log.write(LogLevel::Info, "stopping");
   listener.stop();
+  console.runner.stop();
   maintainer.reset();
   log.write(LogLevel::Info, "stopped");
 }
