@@ -6,6 +6,7 @@
 
 #include "avro/decoder.h"
 #include "base/error.h"
+#include "base/expansion.h"
 
 namespace bergy::avro {
 namespace {
@@ -192,6 +193,8 @@ void ContainerWriter::end_record() {
 
 void ContainerWriter::write_block() {
   std::string stored = compress(compression_.codec, block_.bytes(), compression_.level);
+  kBufferExpansion.check(ErrorKind::InvalidArgument, stored.size(), block_.size());
+  plain_bytes_ += block_.size();
   if (compression_.codec == Codec::Snappy) stored += snappy_trailer(block_.bytes());
   last_ratio_ = static_cast<double>(stored.size() + 1) / static_cast<double>(block_.size() + 1);
   block_.truncate(0);
@@ -211,6 +214,12 @@ int64_t ContainerWriter::close() {
   const int64_t length = file_->position();
   file_->close();
   return length;
+}
+
+int64_t ContainerWriter::close_metadata() {
+  if (block_count_ != 0) write_block();
+  kMetadataExpansion.check(ErrorKind::InvalidArgument, file_->position(), plain_bytes_);
+  return close();
 }
 
 }  // namespace bergy::avro

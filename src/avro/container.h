@@ -83,6 +83,8 @@ class ContainerWriter {
   int64_t length() const;
   // Makes the file durable, and returns its length.
   int64_t close();
+  // The same for a manifest or a list, whose readers limit how far the whole file expands.
+  int64_t close_metadata();
 
  private:
   void write_block();
@@ -92,6 +94,7 @@ class ContainerWriter {
   std::string sync_marker_;
   Encoder block_;
   int64_t block_count_ = 0;
+  size_t plain_bytes_ = 0;
   double last_ratio_ = 1;  // Of compressed size to plain size.
 };
 

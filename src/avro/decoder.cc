@@ -48,7 +48,15 @@ void Decoder::skip(const Node& node) {
     case Kind::Fixed: read_fixed(node.size); break;
     case Kind::Record: skip_members(); break;
     case Kind::Array:
-    case Kind::Map: for_each_item(skip_members); break;
+    case Kind::Map:
+      while (size_t count = read_item_count()) {
+        // If one item has no bytes, none has.
+        for (const char* last = nullptr; count != 0 && last != next_; --count) {
+          last = next_;
+          skip_members();
+        }
+      }
+      break;
     case Kind::Union: skip(read_branch(node)); break;
   }
 }

@@ -13,7 +13,8 @@
 namespace bergy::avro {
 namespace {
 
-using Json = nlohmann::ordered_json;
+// The ordered kind finds a member by a linear search, and recurses while it is parsed.
+using Json = nlohmann::json;
 
 constexpr std::array<std::string_view, 14> kKindNames = {
     "null",   "boolean", "int",  "long",   "float", "double", "bytes",
@@ -22,6 +23,9 @@ constexpr std::array<std::string_view, 14> kKindNames = {
 // Everything that walks a schema recurses, and references can multiply its size.
 constexpr int kMaxDepth = 200;
 constexpr int kMaxNodes = 1'000'000;
+constexpr size_t kMaxTextBytes = size_t{64} << 20;
+// Fields that take no bytes still take time, in every record.
+constexpr int kMaxEmptyFields = 10'000;
 
 bool is_named(Kind kind) { return kind >= Kind::Fixed && kind <= Kind::Record; }
 
@@ -37,30 +41,20 @@ const Json& list_of(const Json& object, const char* key) {
   return list;
 }
 
-std::string text_of(const Json& object, const char* key) {
-  const auto found = object.find(key);
-  return found != object.end() && found->is_string() ? found->get<std::string>() : "";
+[[noreturn]] void refuse_size() {
+  fail(ErrorKind::Corrupt, "the Avro schema is too deep or too large");
 }
 
-// Early writers stored numbers as text.
-std::optional<int32_t> integer_of(const Json& object, const char* key) {
-  const auto found = object.find(key);
-  if (found == object.end() || found->is_null()) return std::nullopt;
-  std::optional<int64_t> number;
-  if (found->is_number_integer()) number = found->get<int64_t>();
-  if (found->is_string()) number = parse_integer(found->get<std::string>());
-  if (!number || !std::in_range<int32_t>(*number)) {
-    fail(ErrorKind::Corrupt, "the Avro schema's '{}' is not an integer", key);
-  }
-  return static_cast<int32_t>(*number);
+bool takes_no_bytes(const Node& node) {
+  if (node.kind == Kind::Fixed) return node.size == 0;
+  if (node.kind != Kind::Record) return node.kind == Kind::Null;
+  return std::ranges::all_of(node.members, takes_no_bytes, &Member::type);
 }
 
 class Parser {
  public:
   Node parse(const Json& json, const std::string& space, int depth) {
-    if (depth > kMaxDepth || ++nodes_ > kMaxNodes) {
-      fail(ErrorKind::Corrupt, "the Avro schema is too deep or too large");
-    }
+    if (depth > kMaxDepth || ++nodes_ > kMaxNodes) refuse_size();
     if (json.is_array()) {
       Node node{.kind = Kind::Union};
       for (const Json& branch : json)
@@ -72,7 +66,7 @@ class Parser {
       if (!json.is_object()) fail(ErrorKind::Corrupt, "the Avro schema has a type without a name");
       return parse(type, space, depth + 1);
     }
-    const auto name = type.get<std::string>();
+    const std::string name = counted(type.get<std::string>());
     const auto kind = static_cast<Kind>(std::ranges::find(kKindNames, name) - kKindNames.begin());
     if (kind >= Kind::Union || (kind >= Kind::Fixed && !json.is_object())) {
       return resolve(name, space, depth);
@@ -87,8 +81,31 @@ class Parser {
     bool open = false;
   };
 
+  std::string counted(std::string text) {
+    if ((text_bytes_ += text.size()) > kMaxTextBytes) refuse_size();
+    return text;
+  }
+
+  std::string text_of(const Json& object, const char* key) {
+    const auto found = object.find(key);
+    return found != object.end() && found->is_string() ? counted(found->get<std::string>()) : "";
+  }
+
+  // Early writers stored numbers as text.
+  std::optional<int32_t> integer_of(const Json& object, const char* key) {
+    const auto found = object.find(key);
+    if (found == object.end() || found->is_null()) return std::nullopt;
+    std::optional<int64_t> number;
+    if (found->is_number_integer()) number = found->get<int64_t>();
+    if (found->is_string()) number = parse_integer(text_of(object, key));
+    if (!number || !std::in_range<int32_t>(*number)) {
+      fail(ErrorKind::Corrupt, "the Avro schema's '{}' is not an integer", key);
+    }
+    return static_cast<int32_t>(*number);
+  }
+
   Node resolve(const std::string& name, const std::string& space, int depth) {
-    auto found = definitions_.find(space + "." + name);
+    auto found = definitions_.find(counted(space + "." + name));
     if (found == definitions_.end()) found = definitions_.find(name);
     if (found == definitions_.end()) {
       fail(ErrorKind::Corrupt, "the Avro schema uses the undefined type '{}'", name);
@@ -133,9 +150,9 @@ class Parser {
     if (const size_t dot = node.name.rfind('.'); dot != std::string::npos) {
       space = node.name.substr(0, dot);
     } else if (!space.empty()) {
-      node.name = space + "." + node.name;
+      node.name = counted(space + "." + node.name);
     }
-    definitions_[node.name] = {.json = &json, .space = outer_space, .open = true};
+    definitions_[node.name] = {.json = &json, .space = counted(outer_space), .open = true};
     if (node.kind == Kind::Fixed) {
       node.size = integer_of(json, "size").value_or(-1);
       if (node.size < 0) fail(ErrorKind::Corrupt, "the Avro type '{}' has no size", node.name);
@@ -144,7 +161,7 @@ class Parser {
         if (!symbol.is_string() || ++nodes_ > kMaxNodes) {
           fail(ErrorKind::Corrupt, "the Avro type '{}' has invalid symbols", node.name);
         }
-        node.symbols.push_back(symbol.get<std::string>());
+        node.symbols.push_back(counted(symbol.get<std::string>()));
       }
     } else {
       for (const Json& field : list_of(json, "fields")) {
@@ -153,6 +170,9 @@ class Parser {
                                 .type = parse(member_of(field, "type"), space, depth + 1),
                                 .iceberg_name = text_of(field, "iceberg-field-name"),
                                 .doc = text_of(field, "doc")});
+        if (takes_no_bytes(node.members.back().type) && ++empty_fields_ > kMaxEmptyFields) {
+          refuse_size();
+        }
       }
     }
     definitions_[node.name].open = false;
@@ -160,10 +180,14 @@ class Parser {
 
   std::map<std::string, Definition> definitions_;
   int nodes_ = 0;
+  int empty_fields_ = 0;
+  size_t text_bytes_ = 0;
 };
 
 class Printer {
  public:
+  using Json = nlohmann::ordered_json;
+
   Json print(const Node& node) {
     if (node.kind == Kind::Union) {
       Json branches = Json::array();
@@ -250,12 +274,8 @@ bool Node::operator==(const Node& other) const = default;
 bool Member::operator==(const Member& other) const = default;
 
 Node parse_schema(std::string_view json) {
-  // The JSON library recurses to copy what it has parsed.
-  const auto limit_depth = [](int depth, Json::parse_event_t, Json&) {
-    if (depth > 4 * kMaxDepth) fail(ErrorKind::Corrupt, "the Avro schema is too deep");
-    return true;
-  };
-  const Json document = Json::parse(json, limit_depth, /*allow_exceptions=*/false);
+  if (json.size() > kMaxTextBytes) refuse_size();
+  const Json document = Json::parse(json, nullptr, /*allow_exceptions=*/false);
   if (document.is_discarded()) fail(ErrorKind::Corrupt, "the Avro schema is not valid JSON");
   return Parser().parse(document, "", 0);
 }

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "base/error.h"
+#include "base/expansion.h"
 
 namespace bergy {
 namespace {
@@ -37,14 +38,17 @@ void resize_unset(std::string& buffer, size_t size) {
 void prepare_output(std::string& scratch, size_t input_size) {
   const size_t guess = std::clamp(input_size * 4, kMinOutput, kMaxOutput);
   scratch.clear();
-  resize_unset(scratch, std::max(scratch.capacity(), guess));
+  const size_t reused = std::min(scratch.capacity(), kBufferExpansion.most_for(input_size));
+  resize_unset(scratch, std::max(reused, guess));
 }
 
-void grow_output(std::string& scratch) {
+void grow_output(std::string& scratch, size_t input_size) {
   if (scratch.size() >= kMaxOutput) {
     fail(ErrorKind::Corrupt, "compressed data expands to more than 2 GiB");
   }
-  resize_unset(scratch, std::min(scratch.size() * 2, kMaxOutput));
+  kBufferExpansion.check(ErrorKind::Corrupt, input_size, scratch.size() + 1);
+  resize_unset(scratch,
+               std::min({scratch.size() * 2, kBufferExpansion.most_for(input_size), kMaxOutput}));
 }
 
 libdeflate_compressor* deflater(int level) {
@@ -74,7 +78,8 @@ void inflate(bool gzip, std::string_view bytes, std::string& out) {
   thread_local const Owned<libdeflate_decompressor, libdeflate_free_decompressor> context(
       allocated(libdeflate_alloc_decompressor()));
   const auto run = gzip ? libdeflate_gzip_decompress_ex : libdeflate_deflate_decompress_ex;
-  prepare_output(out, bytes.size());
+  const size_t input_size = bytes.size();
+  prepare_output(out, input_size);
   size_t size = 0;
   while (true) {
     size_t consumed = 0;
@@ -83,7 +88,7 @@ void inflate(bool gzip, std::string_view bytes, std::string& out) {
         run(context.get(), bytes.data(), bytes.size(), out.data() + size, out.size() - size,
             &consumed, &produced);
     if (result == LIBDEFLATE_INSUFFICIENT_SPACE) {
-      grow_output(out);
+      grow_output(out, input_size);
       continue;
     }
     if (result != LIBDEFLATE_SUCCESS) {
@@ -129,7 +134,7 @@ void decompress_zstd(std::string_view bytes, std::string& out) {
     const bool exhausted = input.pos == input.size;
     if (exhausted && pending == 0) break;
     if (size == out.size()) {
-      grow_output(out);
+      grow_output(out, bytes.size());
     } else if (exhausted) {
       fail(ErrorKind::Corrupt, "zstd data is cut short");
     }

@@ -122,10 +122,14 @@ std::string percent_encode(std::string_view text) {
 }
 
 std::string suggest_nearest(std::string_view name, std::span<const std::string> candidates) {
+  // A distance takes the product of two lengths to find.
+  constexpr size_t kLongest = 128;
+  if (name.size() > kLongest) return "";
   const std::string wanted = to_lower(name);
   const std::string* nearest = nullptr;
   size_t least = std::clamp<size_t>(name.size() / 2, 1, 3) + 1;
   for (const std::string& candidate : candidates) {
+    if (candidate.size() >= name.size() + least) continue;
     if (const size_t distance = edit_distance(wanted, to_lower(candidate)); distance < least) {
       least = distance;
       nearest = &candidate;

@@ -4,6 +4,7 @@
 
 #include "base/compression.h"
 #include "base/error.h"
+#include "base/expansion.h"
 #include "base/uuid.h"
 #include "format/metadata_json.h"
 #include "io/location.h"
@@ -61,7 +62,10 @@ ViewMetadataPtr read_view_metadata(FileIO& io, const std::string& location) {
 }
 
 std::string encode_metadata_file(std::string_view location, std::string json) {
-  return location.ends_with(kGzipSuffix) ? compress(Codec::Gzip, json) : std::move(json);
+  if (!location.ends_with(kGzipSuffix)) return json;
+  std::string stored = compress(Codec::Gzip, json);
+  kMetadataExpansion.check(ErrorKind::InvalidArgument, stored.size(), json.size());
+  return stored;
 }
 
 }  // namespace bergy

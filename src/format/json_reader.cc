@@ -7,6 +7,7 @@
 
 #include "base/compression.h"
 #include "base/error.h"
+#include "base/expansion.h"
 #include "format/json_writer.h"
 
 namespace bergy {
@@ -137,13 +138,16 @@ struct JsonStream::Cursor {
 
 JsonStream::JsonStream(Cursor& cursor, std::string_view name, int depth)
     : cursor_(cursor), name_(name), depth_(depth) {
-  if (depth > kMaxJsonDepth) malformed(simdjson::DEPTH_ERROR, name);
+  if (depth > kMaxJsonDepth) {
+    fail(ErrorKind::Corrupt, "the JSON is nested more than {} deep", kMaxJsonDepth);
+  }
 }
 
 void JsonStream::read(std::string_view bytes, const Visit& visit) {
   std::string padded;
   if (bytes.starts_with("\x1f\x8b")) {
     const std::string_view inflated = decompress(Codec::Gzip, bytes, padded);
+    kMetadataExpansion.check(ErrorKind::Corrupt, bytes.size(), inflated.size());
     padded.resize(inflated.size());
   } else {
     padded.reserve(bytes.size() + simdjson::SIMDJSON_PADDING);

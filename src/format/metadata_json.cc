@@ -1,6 +1,7 @@
 #include "format/metadata_json.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "base/error.h"
 #include "format/embedded_json.h"
@@ -152,6 +153,36 @@ int64_t read_next_row_id(const Json& json, const TableMetadata& table) {
   return has_row_ids || json.find("next-row-id") != nullptr ? json["next-row-id"].int64() : 0;
 }
 
+// Each walk towards a root marks what it passes, and ends at the first mark.
+void check_no_cycle(const std::vector<SnapshotPtr>& snapshots) {
+  struct Node {
+    std::optional<int64_t> parent_id;
+    const Snapshot* walked_from = nullptr;
+  };
+  std::unordered_map<int64_t, Node> nodes(snapshots.size());
+  for (const SnapshotPtr& snapshot : snapshots) nodes[snapshot->id] = {snapshot->parent_id};
+  for (const SnapshotPtr& start : snapshots) {
+    for (auto at = nodes.find(start->id); at != nodes.end();) {
+      Node& node = at->second;
+      if (node.walked_from == start.get()) {
+        fail(ErrorKind::Corrupt, "snapshot {} is its own ancestor", at->first);
+      }
+      if (node.walked_from != nullptr || !node.parent_id) break;
+      node.walked_from = start.get();
+      at = nodes.find(*node.parent_id);
+    }
+  }
+}
+
+// Whether the list is one line of descent, as most are. Its ids are known to differ.
+bool is_one_line(const std::vector<SnapshotPtr>& snapshots) {
+  for (size_t i = 0; i < snapshots.size(); ++i) {
+    if (snapshots[i]->id == snapshots.front()->parent_id) return false;
+    if (i > 0 && snapshots[i]->parent_id != snapshots[i - 1]->id) return false;
+  }
+  return true;
+}
+
 void check_snapshots(const TableMetadata& table) {
   std::vector<int64_t> ids;
   ids.reserve(table.snapshots.size());
@@ -166,6 +197,7 @@ void check_snapshots(const TableMetadata& table) {
   if (const auto repeated = std::ranges::adjacent_find(ids); repeated != ids.end()) {
     fail(ErrorKind::Corrupt, "'snapshots' lists {} twice", *repeated);
   }
+  if (!is_one_line(table.snapshots)) check_no_cycle(table.snapshots);
   for (const auto& [name, ref] : table.refs) {
     if (!std::ranges::binary_search(ids, ref.snapshot_id)) {
       fail(ErrorKind::Corrupt, "'{}' is at snapshot {}, which 'snapshots' lacks", name,

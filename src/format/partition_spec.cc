@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "format/identifier.h"
+#include "format/limits.h"
 #include "format/quoting.h"
 #include "format/transform_source.h"
 
@@ -86,6 +87,7 @@ std::string to_string(const Term& term) {
 }
 
 void validate(const PartitionSpec& spec, const Schema& schema) {
+  check_key_fields(ErrorKind::InvalidArgument, "a partition spec", spec.fields.size());
   for (size_t i = 0; i < spec.fields.size(); ++i) {
     const PartitionField& field = spec.fields[i];
     if (field.name.empty()) fail(ErrorKind::InvalidArgument, "A partition field needs a name");

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "format/field_tree.h"
 #include "format/identifier.h"
+#include "format/limits.h"
 #include "format/metadata_columns.h"
 #include "format/value_conversion.h"
 
@@ -219,6 +220,7 @@ void for_each_field(std::span<const Field> fields, const std::function<void(cons
 }
 
 void validate(const Schema& schema, int format_version) {
+  check_limits(ErrorKind::InvalidArgument, schema);
   std::set<int32_t> ids;
   validate_fields(schema.fields, "", format_version, ids);
   for (const int32_t id : schema.identifier_field_ids) validate_identifier_field(schema, id);

@@ -1,5 +1,6 @@
 #include "base/error.h"
 #include "format/json_parts.h"
+#include "format/limits.h"
 #include "format/metadata_json.h"
 #include "format/name_mapping.h"
 
@@ -95,6 +96,7 @@ void write_type(JsonWriter& out, const Type& type) {
 template <typename Transformed>
 Transformed read_transformed(const Json& json) {
   std::vector<int32_t> sources = json.optional_list("source-ids", &Json::int32);
+  check_key_fields(ErrorKind::Corrupt, "a transform", sources.size());
   if (sources.empty()) sources = {json["source-id"].int32()};
   return {.source_id = sources.front(),
           .transform = parse_stored(json["transform"], parse_transform),
@@ -150,9 +152,11 @@ void write_mapped_field(JsonWriter& out, const MappedField& field) {
 
 Schema read_schema(const Json& json) {
   if (json["type"].view() != "struct") json["type"].refuse("struct in a schema");
-  return {.id = json.optional("schema-id", &Json::int32).value_or(0),
-          .fields = json["fields"].map(read_field),
-          .identifier_field_ids = json.optional_list("identifier-field-ids", &Json::int32)};
+  Schema schema{.id = json.optional("schema-id", &Json::int32).value_or(0),
+                .fields = json["fields"].map(read_field),
+                .identifier_field_ids = json.optional_list("identifier-field-ids", &Json::int32)};
+  check_limits(ErrorKind::Corrupt, schema);
+  return schema;
 }
 
 void write_schema(JsonWriter& out, const Schema& schema) {
@@ -167,6 +171,7 @@ void write_schema(JsonWriter& out, const Schema& schema) {
 }
 
 std::vector<PartitionField> read_partition_fields(const Json& json) {
+  check_key_fields(ErrorKind::Corrupt, "a partition spec", json.items().size());
   // Early writers of version 1 left the ids to be counted.
   int32_t counted_id = kFirstPartitionFieldId;
   return json.map([&](const Json& item) {
@@ -199,6 +204,7 @@ void write_spec(JsonWriter& out, const PartitionSpec& spec) {
 }
 
 SortOrder read_sort_order(const Json& json) {
+  check_key_fields(ErrorKind::Corrupt, "a sort order", json["fields"].items().size());
   return {.id = json["order-id"].int32(), .fields = json["fields"].map(read_sort_field)};
 }
 

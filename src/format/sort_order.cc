@@ -1,6 +1,7 @@
 #include "format/sort_order.h"
 
 #include "base/error.h"
+#include "format/limits.h"
 #include "format/transform_source.h"
 
 namespace bergy {
@@ -45,6 +46,7 @@ SortOrder bind_sort_order(std::span<const SortTerm> terms, const Schema& schema)
 }
 
 void validate(const SortOrder& order, const Schema& schema) {
+  check_key_fields(ErrorKind::InvalidArgument, "a sort order", order.fields.size());
   for (const SortField& field : order.fields) {
     validate_source(schema, field.source_id, field.transform, "sort");
     for (const int32_t id : field.further_source_ids)

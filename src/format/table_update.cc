@@ -159,9 +159,7 @@ class Draft {
   void operator()(const update::AddSnapshot& update) {
     if (!update.snapshot) fail(kInvalid, "cannot add a null snapshot");
     const Snapshot& snapshot = *update.snapshot;
-    if (table_.find_snapshot(snapshot.id)) {
-      fail(kInvalid, "the table already has snapshot {}", snapshot.id);
-    }
+    check_is_new(update.snapshot);
     take_sequence_number(snapshot);
     if (table_.format_version >= 3) take_row_ids(snapshot);
     table_.snapshots.push_back(update.snapshot);
@@ -270,6 +268,18 @@ class Draft {
     if (new_schema || base_->spec() != table_.spec()) validate(table_.spec(), schema);
     if (new_schema || base_->sort_order() != table_.sort_order()) {
       validate(table_.sort_order(), schema);
+    }
+  }
+
+  // Only a snapshot that some other already calls its parent can close a cycle.
+  void check_is_new(const SnapshotPtr& snapshot) const {
+    bool is_parent = snapshot->parent_id == snapshot->id;
+    for (const SnapshotPtr& other : table_.snapshots) {
+      if (other->id == snapshot->id) fail(kInvalid, "the table already has snapshot {}", other->id);
+      is_parent = is_parent || other->parent_id == snapshot->id;
+    }
+    if (is_parent && table_.ancestors(snapshot).back()->parent_id == snapshot->id) {
+      fail(kInvalid, "snapshot {} would be its own ancestor", snapshot->id);
     }
   }
 

@@ -7,6 +7,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "base/expansion.h"
 #include "format/value_codec.h"
 #include "format/variant.h"
 #include "format/variant_layout.h"
@@ -93,8 +94,10 @@ std::string primitive_to_json(Primitive type, std::string_view payload) {
 
 // `value` is exactly one value.
 void append_json(std::string_view value, std::span<const std::string_view> names, size_t depth,
-                 std::string& out) {
+                 size_t max_bytes, std::string& out) {
   if (depth > kMaxDepth) variant_layout::refuse("is nested too deeply");
+  // A name is stored once, and written out at each use.
+  if (out.size() > max_bytes) variant_layout::refuse("repeats its names too often to be shown");
   const auto first = static_cast<uint8_t>(value[0]);
   const char* separator = "";
   switch (static_cast<BasicType>(first & 3)) {
@@ -107,7 +110,7 @@ void append_json(std::string_view value, std::span<const std::string_view> names
       for (const VariantField& field : decode_variant_object(value)) {
         if (field.name >= names.size()) variant_layout::refuse("has a field without a name");
         out.append(std::exchange(separator, ",")).append(quote(names[field.name])).append(":");
-        append_json(field.value, names, depth + 1, out);
+        append_json(field.value, names, depth + 1, max_bytes, out);
       }
       out += '}';
       return;
@@ -115,7 +118,7 @@ void append_json(std::string_view value, std::span<const std::string_view> names
       out += '[';
       for (const std::string_view element : variant_layout::decode_array(value)) {
         out += std::exchange(separator, ",");
-        append_json(element, names, depth + 1, out);
+        append_json(element, names, depth + 1, max_bytes, out);
       }
       out += ']';
       return;
@@ -226,7 +229,8 @@ class VariantBuilder final : public nlohmann::json::json_sax_t {
 
 std::string variant_to_json(std::string_view metadata, std::string_view value) {
   std::string json;
-  append_json(variant_layout::first_value(value), decode_variant_names(metadata), 0, json);
+  append_json(variant_layout::first_value(value), decode_variant_names(metadata), 0,
+              kMetadataExpansion.most_for(metadata.size() + value.size()), json);
   return json;
 }
 

@@ -1,11 +1,14 @@
 #include "manifest/entry_decoder.h"
 
 #include <algorithm>
+#include <map>
+#include <ranges>
 
 #include "avro/iceberg_types.h"
 #include "avro/values.h"
 #include "base/error.h"
 #include "expr/file_bounds.h"
+#include "format/limits.h"
 #include "manifest/entry_rules.h"
 #include "manifest/manifest_schema.h"
 
@@ -60,25 +63,47 @@ FileFormat decode_format(std::string_view name) {
 class MetricsBuilder {
  public:
   void reserve(size_t columns) { columns_.reserve(columns); }
-  std::vector<ColumnMetrics> take() { return std::move(columns_); }
+
+  std::vector<ColumnMetrics> take() {
+    if (latecomers_.empty()) return std::move(columns_);
+    columns_.append_range(std::views::values(latecomers_));
+    std::ranges::sort(columns_, {}, &ColumnMetrics::field_id);
+    return std::move(columns_);
+  }
 
   ColumnMetrics& operator[](int32_t id) {
     // Maps are nearly always in order of id.
     if (next_ >= columns_.size() || columns_[next_].field_id != id) {
+      if (columns_.size() + latecomers_.size() > kMaxMeasured) {
+        fail(ErrorKind::Corrupt, "an entry has metrics for over {} columns", kMaxMeasured);
+      }
       if (columns_.empty() || columns_.back().field_id < id) {
         next_ = columns_.size();
         columns_.emplace_back().field_id = id;
       } else {
         const auto place = std::ranges::lower_bound(columns_, id, {}, &ColumnMetrics::field_id);
         next_ = place - columns_.begin();
-        if (place->field_id != id) columns_.insert(place, {.field_id = id});
+        if (place->field_id != id) {
+          if (columns_.end() - place > kMaxShifted) return latecomer(id);
+          columns_.insert(place, {.field_id = id});
+        }
       }
     }
     return columns_[next_++];
   }
 
  private:
+  // With room for the reserved columns.
+  static constexpr size_t kMaxMeasured = kMaxColumns + 100;
+  // Making room among many would take quadratic time for a map that runs backwards.
+  static constexpr ptrdiff_t kMaxShifted = 64;
+
+  ColumnMetrics& latecomer(int32_t id) {
+    return latecomers_.try_emplace(id, ColumnMetrics{.field_id = id}).first->second;
+  }
+
   std::vector<ColumnMetrics> columns_;
+  std::map<int32_t, ColumnMetrics> latecomers_;
   size_t next_ = 0;
 };
 

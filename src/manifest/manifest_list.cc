@@ -5,6 +5,7 @@
 #include "avro/container.h"
 #include "avro/iceberg_types.h"
 #include "base/error.h"
+#include "format/limits.h"
 #include "format/metadata_json.h"
 #include "manifest/entry_rules.h"
 #include "manifest/manifest_reader.h"
@@ -21,6 +22,7 @@ std::vector<PartitionSummary> decode_summaries(const RecordView& manifest, Recor
   manifest.for_each_item(kPartitions, [&](avro::Decoder& decoder) {
     record.locate(decoder);
     PartitionSummary& summary = summaries.emplace_back();
+    check_key_fields(ErrorKind::Corrupt, "a manifest's partition summary", summaries.size());
     summary.contains_null = record.get(kContainsNull).read_bool();
     summary.contains_nan = record.find_bool(kContainsNan);
     summary.lower_bound = record.find_bytes(kLowerBound);
@@ -212,7 +214,7 @@ int64_t write_manifest_list(const TableContext& table, const Snapshot& snapshot,
     encode_manifest(file.encoder(), version, manifest);
     file.end_record();
   }
-  file.close();
+  file.close_metadata();
   return row_ids;
 }
 

@@ -269,7 +269,7 @@ ManifestFile ManifestWriter::finish() {
   for (size_t i = 0; i < state.ranges.size(); ++i) {
     summaries.push_back(state.ranges[i].summarize(state.partition_type.fields[i].type));
   }
-  state.manifest.length = state.file.close();
+  state.manifest.length = state.file.close_metadata();
   return state.manifest;
 }
 

@@ -6,18 +6,17 @@
 
 #include "base/compression.h"
 #include "base/error.h"
+#include "base/expansion.h"
+#include "format/json_reader.h"
 #include "manifest/byte_order.h"
 
 namespace bergy {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 constexpr std::string_view kMagic = "PFA1";
 constexpr int64_t kMagicSize = 4;
 constexpr int64_t kTrailerSize = 12;  // The payload's size, the flags and the magic.
 constexpr uint32_t kCompressedFooter = 1;
-constexpr int kMaxJsonDepth = 64;
 
 Codec parse_codec(std::string_view name) {
   if (name.empty()) return Codec::None;
@@ -25,65 +24,29 @@ Codec parse_codec(std::string_view name) {
   fail(ErrorKind::Unsupported, "the Puffin codec '{}' is not supported; zstd is", name);
 }
 
-[[noreturn]] void bad_member(const char* key) {
-  fail(ErrorKind::Corrupt, "the Puffin footer's '{}' is missing or of the wrong type", key);
-}
-
-const Json& member(const Json& object, const char* key, bool (Json::*is_right)() const noexcept) {
-  const auto found = object.find(key);
-  if (found == object.end() || !((*found).*is_right)()) bad_member(key);
-  return *found;
-}
-
-bool has(const Json& object, const char* key) {
-  return object.contains(key) && !object[key].is_null();
-}
-
-Properties parse_properties(const Json& object) {
-  Properties properties;
-  if (!has(object, "properties")) return properties;
-  for (const auto& [key, value] : member(object, "properties", &Json::is_object).items()) {
-    if (!value.is_string()) bad_member("properties");
-    properties[key] = value.get<std::string>();
-  }
-  return properties;
-}
-
-PuffinBlob parse_blob(const Json& json) {
-  const auto number = [&](const char* key) {
-    return member(json, key, &Json::is_number_integer).get<int64_t>();
-  };
-  const auto text = [&](const char* key) {
-    return member(json, key, &Json::is_string).get<std::string>();
-  };
-  PuffinBlob blob{.type = text("type"),
-                  .snapshot_id = number("snapshot-id"),
-                  .sequence_number = number("sequence-number"),
-                  .offset = number("offset"),
-                  .length = number("length"),
-                  .codec = has(json, "compression-codec") ? text("compression-codec") : "",
-                  .properties = parse_properties(json)};
-  for (const Json& id : member(json, "fields", &Json::is_array)) {
-    if (!id.is_number_integer() || !std::in_range<int32_t>(id.get<int64_t>())) bad_member("fields");
-    blob.fields.push_back(id.get<int32_t>());
-  }
-  return blob;
+PuffinBlob read_blob(const Json& json) {
+  return {.type = json["type"].text(),
+          .fields = json["fields"].map(&Json::int32),
+          .snapshot_id = json["snapshot-id"].int64(),
+          .sequence_number = json["sequence-number"].int64(),
+          .offset = json["offset"].int64(),
+          .length = json["length"].int64(),
+          .codec = json.optional("compression-codec", &Json::text).value_or(""),
+          .properties = json.optional_properties("properties")};
 }
 
 PuffinFooter parse_payload(std::string_view payload) {
-  const auto limit_depth = [](int depth, Json::parse_event_t, Json&) {
-    if (depth > kMaxJsonDepth) fail(ErrorKind::Corrupt, "the Puffin footer is nested too deeply");
-    return true;
-  };
-  const Json json = Json::parse(payload, limit_depth, /*allow_exceptions=*/false);
-  if (!json.is_object()) fail(ErrorKind::Corrupt, "the Puffin footer is not a JSON object");
-  PuffinFooter footer{.properties = parse_properties(json)};
-  for (const Json& blob : member(json, "blobs", &Json::is_array))
-    footer.blobs.push_back(parse_blob(blob));
-  return footer;
+  if (!trim(payload).starts_with('{')) {
+    fail(ErrorKind::Corrupt, "the Puffin footer is not a JSON object");
+  }
+  return read_json(payload, [](const Json& json) {
+    return PuffinFooter{.blobs = json["blobs"].map(read_blob),
+                        .properties = json.optional_properties("properties")};
+  });
 }
 
 std::string print_payload(const PuffinFooter& footer) {
+  using Json = nlohmann::ordered_json;
   Json blobs = Json::array();
   for (const PuffinBlob& blob : footer.blobs) {
     Json& json = blobs.emplace_back(Json::object());
@@ -159,6 +122,7 @@ PuffinWriter::PuffinWriter(FileIO& io, const std::string& location, Properties p
 
 void PuffinWriter::add(PuffinBlob blob, std::string_view bytes) {
   const std::string stored = compress(parse_codec(blob.codec), bytes);
+  kBufferExpansion.check(ErrorKind::InvalidArgument, stored.size(), bytes.size());
   blob.offset = file_->position();
   blob.length = std::ssize(stored);
   file_->write(stored);

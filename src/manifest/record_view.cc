@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/expansion.h"
 
 namespace bergy {
 namespace {
@@ -13,6 +14,9 @@ using avro::Member;
 using avro::Node;
 
 constexpr size_t kCachedLayouts = 64;
+// Each record names a file of its own, and no codec packs that many names into a byte.
+constexpr int64_t kMaxRecordsPerByte = 4;
+constexpr int64_t kFreeRecords = 1'000'000;
 
 bool is_integer(const Node& node) { return node.kind == Kind::Int || node.kind == Kind::Long; }
 bool is_bytes(const Node& node) { return node.kind == Kind::Bytes || node.kind == Kind::String; }
@@ -152,7 +156,16 @@ std::shared_ptr<const RecordLayout> LayoutCache::get(std::string_view schema_jso
 }
 
 void RecordView::for_each_record(avro::ContainerReader& file, const std::function<void()>& visit) {
+  const int64_t max_records = std::max(kFreeRecords, file.file_size() * kMaxRecordsPerByte);
+  int64_t records = 0;
+  size_t plain_bytes = 0;
   while (const std::optional<avro::Block> block = file.next_block()) {
+    plain_bytes += block->bytes.size();
+    kMetadataExpansion.check(ErrorKind::Corrupt, file.file_size(), plain_bytes);
+    if ((records += block->count) > max_records) {
+      fail(ErrorKind::Corrupt, "a file of {} bytes cannot list {} files", file.file_size(),
+           records);
+    }
     Decoder decoder(block->bytes);
     for (int64_t i = 0; i < block->count; ++i) {
       locate(decoder);

@@ -7,6 +7,7 @@
 #include "bergy/sql.h"
 #include "sql/pipe_spool.h"
 #include "sql/session.h"
+#include "sql/view_trail.h"
 
 namespace bergy::sql {
 
@@ -27,6 +28,7 @@ class Query {
   Session& session() { return session_; }
   Engine& engine();
   PipeSpool& pipes() { return pipes_; }
+  ViewTrail& views() { return views_; }
 
   // Says that the statement writes rows. Call it before anything that needs DuckDB.
   void feed_writer() { feeds_writer_ = true; }
@@ -52,6 +54,7 @@ class Query {
 
   Session& session_;
   PipeSpool pipes_;
+  ViewTrail views_;
   std::jthread watcher_;
   BatchReader stream_;
   bool feeds_writer_ = false;

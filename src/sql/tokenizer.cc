@@ -7,6 +7,8 @@ namespace bergy::sql {
 namespace {
 
 constexpr size_t kUnclosed = std::string_view::npos;
+// As deep as DuckDB goes. Translation recurses for a subquery after AS OF.
+constexpr int kDeepestBracket = 1000;
 constexpr std::string_view kPlacePrefix = "  at line ";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -196,6 +198,7 @@ Token Tokenizer::next() {
 
 Tokens Tokenizer::next_statement() {
   Tokens tokens;
+  int depth = 0;
   for (Token token = next(); token.kind != TokenKind::End; token = next()) {
     if (token.kind == TokenKind::Unclosed) {
       fail_at(token, token.text[0] == '/' ? "this comment never ends" : "this quote never ends");
@@ -203,6 +206,10 @@ Tokens Tokenizer::next_statement() {
     // DuckDB would take it for the end of the statement.
     if (token.text.contains('\0')) {
       fail_at(token, "SQL cannot hold a zero byte", "Write it as chr(0).");
+    }
+    if (token.closes() && depth > 0) --depth;
+    if (token.opens() && ++depth > kDeepestBracket) {
+      fail_at(token, format_text("brackets are nested more than {} deep", kDeepestBracket));
     }
     if (!token.is(";")) {
       tokens.push_back(token);

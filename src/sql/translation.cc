@@ -8,8 +8,6 @@
 namespace bergy::sql {
 namespace {
 
-constexpr size_t kDeepestView = 100;
-
 // What stands in for the tokens from some position up to `end`.
 struct Replacement {
   size_t end = 0;
@@ -42,12 +40,10 @@ AsOf state_at(Query& query, const Table& table, const TimeTravel& travel) {
 
 class Translator {
  public:
-  // `views` are those being expanded, outermost first.
-  Translator(Query& query, const Tokens& tokens, Namespace context, std::vector<Identifier> views)
+  Translator(Query& query, const Tokens& tokens, Namespace context)
       : query_(query),
         tokens_(tokens),
         context_(std::move(context)),
-        views_(std::move(views)),
         outline_(outline_query(tokens)) {}
 
   bool has_star() const { return outline_.has_star(); }
@@ -112,8 +108,9 @@ class Translator {
 
   void resolve(const TableReference& reference) {
     Session& session = query_.session();
-    if (views_.empty() && session.is_temporary(reference.name)) return;
-    auto relation = views_.empty() ? session.find_changelog_view(reference.name) : std::nullopt;
+    const bool is_in_view = !query_.views().empty();
+    if (!is_in_view && session.is_temporary(reference.name)) return;
+    auto relation = is_in_view ? std::nullopt : session.find_changelog_view(reference.name);
     if (!relation) relation = session.find_relation(reference.name, context_);
     if (relation) {
       resolved_.push_back({.reference = &reference, .relation = *std::move(relation)});
@@ -196,18 +193,14 @@ class Translator {
 
   std::string view_subquery(const Relation& relation) {
     const std::string name = to_string(relation.name);
-    if (std::ranges::contains(views_, relation.name) || views_.size() > kDeepestView) {
-      fail(ErrorKind::InvalidArgument, "the view '{}' would depend on itself", name);
-    }
+    const ViewTrail::Step step(query_.views(), relation.name);
     const ViewRepresentation* definition = find_sql(*relation.view);
     if (definition == nullptr) fail(ErrorKind::Unsupported, "the view '{}' has no SQL", name);
-    std::vector<Identifier> views = views_;
-    views.push_back(relation.name);
     const Namespace& stored = relation.view->version().default_namespace;
     const Source source{.text = definition->sql};
     try {
       const Tokens tokens = Tokenizer(source).next_statement();
-      Translator inner(query_, tokens, stored.empty() ? relation.name.levels : stored, views);
+      Translator inner(query_, tokens, stored.empty() ? relation.name.levels : stored);
       const SqlText body = inner.run();
       // The SQL is someone else's, so it must be one whole query before it is spliced in.
       Cursor brackets(tokens);
@@ -317,7 +310,6 @@ class Translator {
   Query& query_;
   const Tokens& tokens_;
   Namespace context_;
-  std::vector<Identifier> views_;
   QueryOutline outline_;
   std::optional<size_t> target_;
   std::vector<Resolved> resolved_;
@@ -328,9 +320,9 @@ class Translator {
 
 SqlText translate(Query& query, const Tokens& tokens,
                   const std::optional<Identifier>& defined_view) {
-  std::vector<Identifier> views;
-  if (defined_view) views.push_back(*defined_view);
-  return Translator(query, tokens, query.session().current_namespace(), std::move(views)).run();
+  std::optional<ViewTrail::Step> step;
+  if (defined_view) step.emplace(query.views(), *defined_view);
+  return Translator(query, tokens, query.session().current_namespace()).run();
 }
 
 std::vector<TranslatedPiece> translate_pieces(Query& query, std::span<const Tokens> pieces,
@@ -341,7 +333,7 @@ std::vector<TranslatedPiece> translate_pieces(Query& query, std::span<const Toke
     tokens.append_range(piece);
     bounds.push_back(tokens.size());
   }
-  Translator translator(query, tokens, query.session().current_namespace(), {});
+  Translator translator(query, tokens, query.session().current_namespace());
   translator.prepare(bounds[target]);
   std::vector<TranslatedPiece> translated;
   for (size_t i = 0; i < pieces.size(); ++i) {

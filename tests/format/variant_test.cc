@@ -65,6 +65,15 @@ TEST(Variant, RefusesTextThatIsNotJsonOrIsNestedTooDeeply) {
   }
 }
 
+TEST(Variant, RefusesToRepeatALongNameWithoutEnd) {
+  const std::string name(100'000, 'n');
+  const std::string metadata = encode_variant_names(std::vector<std::string_view>{name});
+  const std::string null = encode_variant_primitive({}, {});
+  const std::string object = encode_variant_object(std::vector<VariantField>{{0, null}});
+  const std::string value = encode_variant_array(std::vector<std::string>(20'000, object));
+  EXPECT_THAT([&] { variant_to_json(metadata, value); }, Fails(ErrorKind::Corrupt, "too often"));
+}
+
 TEST(Variant, RefusesBytesThatAreCutShortOrMakeNoSense) {
   const Variant variant = variant_from_json(R"({"a": [1, "text", 2.5], "b": {"c": null}})");
   for (size_t size = 0; size < variant.value.size(); ++size) {

@@ -12,6 +12,8 @@ namespace bergy {
 namespace {
 
 constexpr int64_t kWorkingBytes = 8 << 20;
+// In one column of one batch. The size of a block does not bound items that take no bytes.
+constexpr int64_t kMaxEmptyItems = 16 << 20;
 
 arrow::FieldVector describe_members(const avro::Node& node);
 
@@ -76,7 +78,7 @@ class Column {
         for (Column& child : children_) child.read(decoder);
         return;
       case Role::Repeated:
-        decoder.for_each_item([&] { children_[0].read(decoder); });
+        decoder.for_each_item([&] { read_item(decoder); });
         return end_item(children_[0].valid_.size());
     }
   }
@@ -89,6 +91,7 @@ class Column {
     const ArrayDataPtr data =
         arrow::ArrayData::Make(type_, length, {has_bitmap ? to_bitmap(valid_) : nullptr}, nulls);
     valid_.clear();
+    empty_items_ = 0;
     if (type_->id() == arrow::Type::NA) return data;
     if (role_ != Role::Struct && width_ < 0) {
       data->buffers.push_back(arrow::Buffer::FromVector(std::exchange(offsets_, {0})));
@@ -120,6 +123,14 @@ class Column {
     role_ = role;
     for (size_t i = 0; i < node.members.size(); ++i)
       children_.emplace_back(stored_.children[i], node.members[i].type);
+  }
+
+  void read_item(avro::Decoder& decoder) {
+    const char* start = decoder.position();
+    children_[0].read(decoder);
+    if (decoder.position() == start && ++empty_items_ > kMaxEmptyItems) {
+      fail(ErrorKind::Corrupt, "a batch of rows has over {} items of no bytes", kMaxEmptyItems);
+    }
   }
 
   static std::shared_ptr<arrow::Buffer> to_bitmap(const std::vector<uint8_t>& flags) {
@@ -184,6 +195,7 @@ class Column {
   std::vector<uint8_t> valid_;
   std::vector<int32_t> offsets_ = {0};
   std::vector<uint8_t> values_;
+  int64_t empty_items_ = 0;
 };
 
 class AvroFile {

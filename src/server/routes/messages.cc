@@ -11,10 +11,24 @@ namespace {
 
 constexpr char kSeparator = '\x1f';
 constexpr int64_t kDefaultPageSize = 1000;
+// What is made has to fit in a URL, or it could never be loaded or dropped.
+constexpr size_t kMaxNameBytes = 4096;
+constexpr size_t kMaxLevels = 100;
+// Applying one may take a pass over all that came before it.
+constexpr int64_t kMaxUpdates = 20'000;
+
+Namespace within_limits(Namespace levels) {
+  if (levels.size() > kMaxLevels || join(levels, ".").size() > kMaxNameBytes) {
+    fail(ErrorKind::InvalidArgument, "a namespace may have at most {} levels and {} bytes",
+         kMaxLevels, kMaxNameBytes);
+  }
+  return levels;
+}
 
 std::string read_name(const Json& json) {
   std::string name = json.text();
   if (name.empty() || name.contains('\0')) json.refuse("a name that is not empty and has no NUL");
+  if (name.size() > kMaxNameBytes) json.refuse(format_text("at most {} bytes long", kMaxNameBytes));
   return name;
 }
 
@@ -27,10 +41,10 @@ std::string read_level(const Json& json) {
 }  // namespace
 
 Namespace split_namespace(std::string_view text) {
-  return text.empty() ? Namespace() : split(text, kSeparator);
+  return text.empty() ? Namespace() : within_limits(split(text, kSeparator));
 }
 
-Namespace read_namespace(const Json& json) { return json.map(read_level); }
+Namespace read_namespace(const Json& json) { return within_limits(json.map(read_level)); }
 
 Identifier read_identifier(const Json& json) {
   return {read_namespace(json["namespace"]), read_name(json["name"])};
@@ -38,6 +52,19 @@ Identifier read_identifier(const Json& json) {
 
 Identifier named_in_body(const Call& call) {
   return {call.name.levels, read_name((*call.body)["name"])};
+}
+
+const Json& listed_updates(const Json& commit) {
+  // Java has sent one removal for each snapshot that expires.
+  const auto is_counted = [](const Json& update) {
+    return !to_lower(update["action"].view()).starts_with("remove-");
+  };
+  const Json& updates = commit["updates"];
+  if (std::ranges::count_if(updates.items(), is_counted) > kMaxUpdates) {
+    fail(ErrorKind::InvalidArgument, "a commit may have at most {} updates beside removals",
+         kMaxUpdates);
+  }
+  return updates;
 }
 
 std::string read_metadata_location(const Call& call) {

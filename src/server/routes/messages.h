@@ -14,6 +14,8 @@ namespace bergy::server {
 Namespace split_namespace(std::string_view text);
 Namespace read_namespace(const Json& json);
 Identifier read_identifier(const Json& json);
+// A commit's "updates", unless they are too many.
+const Json& listed_updates(const Json& commit);
 
 // The path's namespace with the body's "name".
 Identifier named_in_body(const Call& call);

@@ -86,7 +86,7 @@ TableCommit read_creation(const Call& call, const Identifier& name) {
 
 TableCommit read_commit(const Identifier& table, const Json& json) {
   return {table, json["requirements"].map(read_table_requirement),
-          json["updates"].map(read_table_update)};
+          listed_updates(json).map(read_table_update)};
 }
 
 // The pointer goes only if it is still at the version that `before` was given.

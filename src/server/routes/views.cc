@@ -91,7 +91,7 @@ Response replace_view(const Call& call) {
   check_same_identifier(call);
   const std::vector<std::string> uuids =
       call.body->optional_list("requirements", read_required_uuid);
-  const std::vector<ViewUpdate> updates = (*call.body)["updates"].map(read_view_update);
+  const std::vector<ViewUpdate> updates = listed_updates(*call.body).map(read_view_update);
   LoadedView view;
   retry_on_conflict(call, [&] {
     const LoadedView base = require_view(call);
