@@ -3,6 +3,29 @@
 #include <algorithm>
 
 namespace bergy {
+namespace {
+
+// A rival can make an update impossible and yet break no requirement, as by expiring the snapshot
+// that a new tag is to name. The catalog then calls the commit invalid, and it is only late.
+bool is_overtaken(CatalogBackend& catalog, const TableCommit& commit, int64_t now_ms) {
+  std::optional<LoadedTable> latest;
+  try {
+    latest = catalog.load_table(commit.table);
+    if (latest) apply_updates(latest->metadata.get(), commit.updates, now_ms);
+    return false;
+  } catch (const Error&) {
+    return latest.has_value();
+  }
+}
+
+bool is_lost_race(const Error& error, CatalogBackend& catalog, std::span<const TableCommit> commits,
+                  int64_t now_ms) {
+  if (error.kind() != ErrorKind::InvalidArgument) return error.kind() == ErrorKind::Conflict;
+  return std::ranges::any_of(
+      commits, [&](const TableCommit& commit) { return is_overtaken(catalog, commit, now_ms); });
+}
+
+}  // namespace
 
 PendingCommit::PendingCommit(std::shared_ptr<CatalogBackend> catalog, Runtime runtime,
                              std::optional<Isolation> isolation)
@@ -50,7 +73,7 @@ void PendingCommit::commit() {
       results = catalog_->commit(commits);
     } catch (const Error& error) {
       if (error.kind() == ErrorKind::CommitUnknown) return recover_from_unknown(error);
-      if (error.kind() != ErrorKind::Conflict) {
+      if (!is_lost_race(error, *catalog_, commits, runtime_.clock->now_ms())) {
         may_have_committed_ = false;
         throw;
       }

@@ -60,9 +60,11 @@ class Overwrite {
   std::optional<SnapshotChange> change_;
 };
 
+// A retry removes whatever matches by then. A transaction must not take rows that it never saw.
 RowChecks checks_for(const PendingTable& table, const RowScope& scope) {
   return {.scope = scope,
           .no_added_rows =
+              table.is_in_transaction() ||
               table.isolation("write.overwrite.isolation-level") == Isolation::Serializable};
 }
 

@@ -1,3 +1,4 @@
+#include "bergy/maintenance.h"
 #include "data/data_writer.h"
 #include "support/warehouse.h"
 
@@ -179,6 +180,33 @@ TEST_F(Transactions, WhatNoSwapCanHoldIsRefused) {
   EXPECT_THAT([&] { tx.drop_table("a"); }, Fails(ErrorKind::Unsupported, "drop a table"));
   EXPECT_THAT([&] { tx.transaction(); }, Fails(ErrorKind::Unsupported));
   EXPECT_THAT(tx.list_views({"default"}), IsEmpty());
+}
+
+TEST_F(Transactions, AnOverwriteNeverTakesARowThatARivalAddedUnseen) {
+  create("seen", {}, {"region"}).append(sales({{1, "eu"}}));
+  for (const bool by_partition : {false, true}) {
+    Transaction transaction = catalog.transaction(Isolation::Snapshot);
+    Table table = transaction.table("seen");
+    by_partition ? table.overwrite_partitions(sales({{9, "eu"}}))
+                 : table.overwrite(sales({{9, "eu"}}), "region = 'eu'");
+    rival.table("seen").append(sales({{2, "eu"}}));
+    EXPECT_THAT([&] { transaction.commit(); }, Fails(ErrorKind::Conflict, "added rows"));
+  }
+  EXPECT_THAT(stored("seen"), ElementsAre("1 eu", "2 eu", "2 eu"));
+}
+
+TEST_F(Transactions, AnUpdateThatARivalMadeImpossibleIsWorkedOutAgain) {
+  const int64_t first = create("tagged").append(sales({{1, "eu"}})).snapshot->id;
+  Transaction of_the_latest = catalog.transaction();
+  of_the_latest.table("tagged").create_tag("latest");
+  Transaction of_the_first = catalog.transaction();
+  of_the_first.table("tagged").create_tag("first", {.snapshot_id = first});
+  rival.table("tagged").append(sales({{2, "eu"}}));
+  Maintenance(rival.table("tagged")).expire_snapshots({.snapshot_ids = {first}});
+
+  EXPECT_THAT([&] { of_the_first.commit(); }, Fails(ErrorKind::NotFound, std::to_string(first)));
+  of_the_latest.commit();
+  EXPECT_THAT(stored("tagged", {.as_of = AtRef{"latest"}}), ElementsAre("1 eu", "2 eu"));
 }
 
 }  // namespace
