@@ -1,7 +1,8 @@
 """Times a peer that is written in Python, in a process of its own.
 
 A peer is a top-level function of any module here. It imports its library, sets up, and returns the
-work to time. Its arguments and the work's answer travel as JSON.
+work to time. Its arguments and the work's answer travel as JSON. Work may give a function in the
+place of its answer, which is then called off the clock.
 """
 
 import importlib
@@ -71,6 +72,7 @@ def serve(order: dict[str, Any]) -> None:
         start, cpu_start = time.perf_counter(), time.process_time()
         answer = work()
         seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
+        answer = answer() if callable(answer) else answer
         row = {"answer": answer, "seconds": seconds, "cpu_seconds": cpu_seconds}
         print(json.dumps(row, default=str))
 

@@ -3,6 +3,7 @@
 #include <arrow/table.h>
 
 #include "api/handle_state.h"
+#include "api/scan_binding.h"
 #include "api/scan_memory.h"
 #include "data/arrow_types.h"
 
@@ -55,6 +56,10 @@ PlanSummary Scan::plan(const std::function<void(ScanTask&&)>& visit) const {
 
 PlanSummary Scan::summary() const {
   return plan_with(*state_, std::vector<int32_t>{}, [](ScanTask&&) {});
+}
+
+void with_binding(const Scan& scan, const std::function<void(const BoundScan&)>& work) {
+  use(Scan::State::of(scan), work);
 }
 
 Scan with_memory(const Scan& scan, int64_t memory_bytes) {

@@ -118,27 +118,32 @@ Value decode_bound(const parquet::ColumnDescriptor& column, const std::string& b
 }  // namespace
 
 ChunkStatistics read_statistics(const parquet::ColumnChunkMetaData& chunk, const Type& type) {
-  ChunkStatistics result{.value_count = chunk.num_values()};
+  ChunkStatistics result;
   // Null too for writers whose statistics are known to be wrong.
   const std::shared_ptr<parquet::Statistics> statistics = chunk.statistics();
-  if (!statistics) return result;
-  if (statistics->HasNullCount() && statistics->null_count() >= 0) {
+  if (statistics && statistics->HasMinMax()) {
+    result =
+        read_bounds(*statistics->descr(), statistics->EncodeMin(), statistics->EncodeMax(), type);
+  }
+  result.value_count = chunk.num_values();
+  if (statistics && statistics->HasNullCount() && statistics->null_count() >= 0) {
     result.null_count = statistics->null_count();
   }
-  if (!statistics->HasMinMax()) return result;
+  return result;
+}
 
-  Value lower = decode_bound(*statistics->descr(), statistics->EncodeMin(), type);
-  Value upper = decode_bound(*statistics->descr(), statistics->EncodeMax(), type);
-  if (lower.is_null() || upper.is_null()) return result;
+ChunkStatistics read_bounds(const parquet::ColumnDescriptor& column, const std::string& least,
+                            const std::string& greatest, const Type& type) {
+  Value lower = decode_bound(column, least, type);
+  Value upper = decode_bound(column, greatest, type);
+  if (lower.is_null() || upper.is_null()) return {};
   if (type.is_floating()) {
     // Some writers do not tell the two zeros apart.
     if (std::get<double>(lower) == 0) lower = -0.0;
     if (std::get<double>(upper) == 0) upper = 0.0;
   }
-  if (compare(view_of(lower), view_of(upper)) > 0) return result;
-  result.lower = std::move(lower);
-  result.upper = std::move(upper);
-  return result;
+  if (compare(view_of(lower), view_of(upper)) > 0) return {};
+  return {.lower = std::move(lower), .upper = std::move(upper)};
 }
 
 }  // namespace bergy

@@ -2,12 +2,14 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "format/type.h"
 
 namespace parquet {
 class ColumnChunkMetaData;
-}
+class ColumnDescriptor;
+}  // namespace parquet
 
 namespace bergy {
 
@@ -23,5 +25,9 @@ struct ChunkStatistics {
 // The bounds are values of the primitive `type`, whichever older type or unit the file stores.
 // Bounds that cannot be trusted or converted are unknown.
 ChunkStatistics read_statistics(const parquet::ColumnChunkMetaData& chunk, const Type& type);
+
+// The same for bounds as a page index holds them. Only `lower` and `upper` are set.
+ChunkStatistics read_bounds(const parquet::ColumnDescriptor& column, const std::string& least,
+                            const std::string& greatest, const Type& type);
 
 }  // namespace bergy

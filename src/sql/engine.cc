@@ -66,10 +66,12 @@ void check_export(duckdb_error_data error) {
 
 // DuckDB names a column without an alias by its expression, which may hold a scan's subquery.
 std::string without_scans(std::string name) {
-  constexpr std::string_view kEnd = ")) AS ";
+  const std::string call = format_text(" FROM {}(", kScanFunction);
+  const std::string files = format_text(" AS {}) AS ", kFilesAlias);
   while (true) {
-    const size_t scan = name.find(format_text(" FROM {}(", kScanFunction));
+    const size_t scan = std::min(name.find(call), name.find(files));
     if (scan == std::string::npos) return name;
+    constexpr std::string_view kEnd = ") AS ";
     const size_t start = name.rfind("(SELECT c1 AS ", scan);
     const size_t end = name.find(kEnd, scan);
     if (start == std::string::npos || end == std::string::npos) return name;

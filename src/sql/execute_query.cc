@@ -36,6 +36,13 @@ std::vector<std::string> describe_scan(const TableScan& scan) {
   }
   lines.push_back(format_text("  in the files read: {}, {}", count_rows(summary.records),
                               format_byte_size(summary.bytes)));
+  const std::optional<ScanUse>& use = scan.use();
+  if (use && use->limit) lines.push_back("  stops after: " + count_rows(*use->limit));
+  if (scan.is_read_directly()) {
+    lines.emplace_back("  reader: DuckDB's");
+  } else if (use && use->aggregates) {
+    lines.emplace_back("  metadata stands in for a file where it is exact");
+  }
   return lines;
 }
 
@@ -63,15 +70,16 @@ SqlResult set_time_zone(Query& query, const Set& statement) {
 }
 
 void check_setting(const std::string& key, const Set& statement) {
-  const std::vector<std::string> known{std::string(kWapId), std::string(kWapBranch),
-                                       std::string(kMergeSchema), std::string(kSparkTimeZone),
-                                       std::string(kOverwriteMode)};
+  const std::vector<std::string> known{std::string(kWapId),         std::string(kWapBranch),
+                                       std::string(kMergeSchema),   std::string(kSparkTimeZone),
+                                       std::string(kOverwriteMode), std::string(kParquetReader)};
   if (!std::ranges::contains(known, key)) {
     fail_at(statement.place, format_text("there is no setting '{}'", key),
             suggest_nearest(key, known), ErrorKind::NotFound);
   }
   if (statement.action != Set::Action::Assign) return;
   if (key == kMergeSchema) boolean_property({{key, statement.value}}, key, false);
+  if (key == kParquetReader) parse_reader_choice(statement.value);
   const std::string value = to_lower(statement.value);
   if (key == kOverwriteMode && value != "static" && value != "dynamic") {
     fail_at(statement.place,
@@ -89,7 +97,7 @@ SqlResult execute(Query& query, const EngineStatement& statement) {
                 {.hint = "Use CREATE VIEW, or CREATE TEMPORARY TABLE ... AS."});
   }
   if (statement.tokens[0].is("CREATE")) query.session().note_temporary_objects();
-  const BatchReader rows = query.run(sql);
+  const BatchReader rows = query.run_alone(sql);
   if (!rows) query.finish();
   if (!rows && statement.tokens[0].is_any("SET RESET PRAGMA"))
     suit_optimisers_to_zone(query.engine());
@@ -98,9 +106,13 @@ SqlResult execute(Query& query, const EngineStatement& statement) {
 
 SqlResult execute(Query& query, const Explain& statement) {
   if (statement.change) query.session().write_target(statement.change->table);
-  const SqlText sql = statement.change ? make_row_query(query, *statement.change).sql
-                                       : translate(query, statement.query);
-  query.prune_for(sql);
+  SqlText sql = statement.change ? make_row_query(query, *statement.change).sql
+                                 : translate(query, statement.query);
+  if (statement.change) {
+    query.prune_for(sql);
+  } else {
+    sql = query.choose_readers(sql);
+  }
   SqlText command;
   for (const Token& token : statement.command) command << token;
   const BatchReader plan = query.engine().run(command << " " << sql);

@@ -2,30 +2,11 @@
 
 #include <bit>
 
-#include <simdjson.h>
+#include "sql/plan_json.h"
+#include "sql/scan_use.h"
 
 namespace bergy::sql {
 namespace {
-
-// A missing member gives an element in error, as does everything under it.
-using Json = simdjson::simdjson_result<simdjson::dom::element>;
-
-template <typename T>
-std::optional<T> get(const Json& json) {
-  T value{};
-  if (json.get(value) != simdjson::SUCCESS) return std::nullopt;
-  return value;
-}
-
-std::string_view text(const Json& json) { return get<std::string_view>(json).value_or(""); }
-
-std::vector<Json> elements(const Json& json) {
-  std::vector<Json> all;
-  if (const auto array = get<simdjson::dom::array>(json)) {
-    for (simdjson::dom::element element : *array) all.emplace_back(simdjson::dom::element(element));
-  }
-  return all;
-}
 
 // DuckDB writes NaN and Infinity bare, which JSON does not allow. As nulls they give no hint.
 std::string without_special_numbers(std::string_view plan) {
@@ -296,18 +277,30 @@ bool is_scan(const Json& node) {
 }
 
 // One scan can occur several times, each under a filter of its own.
-using Occurrences = std::map<int64_t, std::vector<Predicate>>;
+struct Occurrences {
+  std::vector<Predicate> hints;
+  std::vector<ScanUse> uses;
+};
 
-void collect(const Json& node, const Json& parent, const ScanRegistry::Scans& scans,
-             Occurrences& found) {
-  for (const Json& child : elements(node["children"])) collect(child, node, scans, found);
+// `path` leads from the plan's root to the node to search.
+void collect(std::vector<Json>& path, const ScanRegistry::Scans& scans,
+             std::map<int64_t, Occurrences>& found) {
+  const Json node = path.back();
+  for (const Json& child : elements(node["children"])) {
+    path.push_back(child);
+    collect(path, scans, found);
+    path.pop_back();
+  }
   if (!is_scan(node)) return;
   const auto scan = scans.find(get<int64_t>(node["parameters"].at(0)["value"]).value_or(0));
   if (scan == scans.end()) return;
+  const Json& parent = path[path.size() - 2];
   const bool is_filtered = text(parent["type"]) == "LOGICAL_FILTER";
-  found[scan->first].push_back(
-      is_filtered ? all_of(HintMaker(scan->second->schema(), node).each(parent["expressions"]))
-                  : Predicate());
+  HintMaker maker(scan->second->schema(), node);
+  Occurrences& occurrences = found[scan->first];
+  occurrences.hints.push_back(is_filtered ? all_of(maker.each(parent["expressions"]))
+                                          : Predicate());
+  occurrences.uses.push_back(find_use(path, scan->second->schema(), maker.is_exact()));
 }
 
 std::string optimised_plan(Engine& engine, const SqlText& sql) {
@@ -331,11 +324,16 @@ void set_pruning_hints(Engine& engine, const SqlText& sql) {
   simdjson::dom::parser parser;
   // A statement that DuckDB cannot serialise has no plans, and its scans read everything.
   const Json plans = parser.parse(json)["plans"];
-  Occurrences found;
-  for (const Json& plan : elements(plans)) collect(plan, plans, scans, found);
+  std::map<int64_t, Occurrences> found;
+  for (const Json& plan : elements(plans)) {
+    std::vector path{plans, plan};
+    collect(path, scans, found);
+  }
   for (const auto& [id, scan] : scans) {
+    scan->set_use(std::nullopt);
     if (found.contains(id)) {
-      scan->set_hint(any_of(std::move(found[id])));
+      scan->set_hint(any_of(std::move(found[id].hints)));
+      scan->set_use(combine_uses(found[id].uses));
     } else if (elements(plans).empty() && sql.text().contains(scan_call(id))) {
       scan->set_hint({});
     }

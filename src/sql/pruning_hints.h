@@ -4,7 +4,8 @@
 
 namespace bergy::sql {
 
-// Gives each scan in `sql` a hint that every row which `sql` needs from it matches.
+// Gives each scan in `sql` a hint that every row which `sql` needs from it matches, and says
+// how `sql` uses it.
 //
 // DuckDB's C API pushes no filter down, so hints come from the filters that its optimised plan puts
 // directly on the scans. That plan has now() folded: `sql` must run in the same transaction.

@@ -19,6 +19,9 @@ void Query::reset() {
   if (std::exchange(has_stored_rows_, false)) {
     clean_up([&] { engine.execute(format_text("DROP TABLE {}", kStoredRows)); });
   }
+  if (const auto names = std::exchange(own_optimisers_, std::nullopt)) {
+    clean_up([&] { engine.execute("SET disabled_optimizers = " + quote_string(*names)); });
+  }
   if (feeds_writer_) clean_up([&] { engine.take_memory_back(); });
   engine.scans().clear();
 }
@@ -63,6 +66,25 @@ void Query::prune_for(const SqlText& sql) {
   if (!std::exchange(in_transaction_, true)) engine().execute("BEGIN");
   set_pruning_hints(engine(), sql);
   engine().scans().restart_progress();
+}
+
+SqlText Query::choose_readers(const SqlText& sql) {
+  prune_for(sql);
+  const ReaderChoice choice =
+      parse_reader_choice(text_property(session_.settings(), kParquetReader));
+  std::optional<SqlText> direct = read_directly(engine(), sql, choice, session_.checked_files());
+  if (!direct) return sql;
+  // Only DuckDB can count the rows that it reads.
+  session_.progress().restart(0);
+  own_optimisers_ = engine().execute("SELECT current_setting('disabled_optimizers')");
+  engine().execute("SET disabled_optimizers = " +
+                   quote_string(format_text("{},{}", kUnsoundOnFiles, *own_optimisers_)));
+  return *std::move(direct);
+}
+
+BatchReader Query::run_alone(const SqlText& sql) {
+  stream_ = engine().run(choose_readers(sql));
+  return stream_;
 }
 
 BatchReader Query::run(const SqlText& sql) {

@@ -40,8 +40,13 @@ class Query {
 
   // Prunes the scans for `sql`, which must be what runs next.
   void prune_for(const SqlText& sql);
+  // The same for the statement's only query. Gives what to run in its place, in which DuckDB may
+  // read some of the scans' files itself.
+  SqlText choose_readers(const SqlText& sql);
   // Prunes and runs. Null for a statement without rows. Ends the stream given before.
   BatchReader run(const SqlText& sql);
+  // The same with `choose_readers`.
+  BatchReader run_alone(const SqlText& sql);
   // Prunes and runs a query, and keeps its rows until the statement ends.
   void store(const SqlText& sql);
   // Keeps what the statement changed in DuckDB itself, such as a temporary table.
@@ -57,6 +62,8 @@ class Query {
   ViewTrail views_;
   std::jthread watcher_;
   BatchReader stream_;
+  // The user's `disabled_optimizers`, while more are disabled.
+  std::optional<std::string> own_optimisers_;
   bool feeds_writer_ = false;
   bool in_transaction_ = false;
   bool has_stored_rows_ = false;

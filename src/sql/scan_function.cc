@@ -4,6 +4,7 @@
 
 #include <arrow/type.h>
 
+#include "api/scan_binding.h"
 #include "api/scan_memory.h"
 #include "data/arrow_types.h"
 #include "format/metadata_columns.h"
@@ -148,6 +149,17 @@ std::string ref_of(const AsOf& as_of) {
   return ref == nullptr ? "" : ref->name;
 }
 
+// With the metrics that decide whether a file must be read, and by whom.
+std::vector<ScanTask> plan_tasks(const BoundScan& scan, const ScanUse& use) {
+  std::vector<int32_t> metrics = field_ids_of(scan.request.filter);
+  for (const Field& field : scan.request.projection.fields) {
+    if (use.aggregates || field.type.is_floating()) metrics.push_back(field.id);
+  }
+  std::vector<ScanTask> tasks;
+  plan_scan(scan, metrics, [&](ScanTask&& task) { tasks.push_back(std::move(task)); });
+  return tasks;
+}
+
 }  // namespace
 
 std::string scan_call(int64_t id) { return format_text("{}({})", kScanFunction, id); }
@@ -186,17 +198,51 @@ void TableScan::set_hint(Predicate hint) {
   needed_rows_ = any_of({needed_rows_, hint_});
 }
 
+void TableScan::set_use(std::optional<ScanUse> use) {
+  use_ = std::move(use);
+  tasks_ = nullptr;
+  is_read_directly_ = false;
+  const bool* whole = std::get_if<bool>(&limit_.node);
+  // A narrowed hint is not the query's filter.
+  if (whole == nullptr || !*whole || is_metadata_table()) use_.reset();
+}
+
 bool TableScan::follows_same_branch(const TableScan& other) const {
   return is_of(other.table_) && ref_of(as_of_) == ref_of(other.as_of_);
 }
 
 Scan TableScan::scan(std::vector<std::string> select) const {
-  Scan made = table_.scan(
-      {.where = hint_, .select = std::move(select), .as_of = as_of_, .where_is_hint = true});
+  Scan made = table_.scan({.where = hint_,
+                           .select = std::move(select),
+                           .as_of = as_of_,
+                           .limit = use_ ? use_->limit : std::nullopt,
+                           .where_is_hint = true});
   if (table_.metadata() != version_) {
     fail(ErrorKind::Internal, "the table '{}' moved on while a statement read it", name());
   }
   return made;
+}
+
+Scan TableScan::scan_of_used_columns() const {
+  std::vector<std::string> names;
+  for (const Field& field : schema_.fields) {
+    if (use_ && use_->fields.contains(field.id)) names.push_back(field.name);
+  }
+  return scan(std::move(names));
+}
+
+BoundScan TableScan::binding() const {
+  BoundScan copy;
+  with_binding(scan_of_used_columns(), [&](const BoundScan& bound) { copy = bound; });
+  return copy;
+}
+
+std::shared_ptr<const std::vector<ScanTask>> TableScan::plan() {
+  with_binding(scan_of_used_columns(), [&](const BoundScan& bound) {
+    tasks_ =
+        std::make_shared<const std::vector<ScanTask>>(plan_tasks(bound, use_.value_or(ScanUse())));
+  });
+  return tasks_;
 }
 
 BatchReader TableScan::read_metadata_table() const {
@@ -208,7 +254,15 @@ BatchReader TableScan::read(std::vector<std::string> select, int64_t memory_byte
   if (is_metadata_table()) return read_metadata_table();
   const bool has_columns = !select.empty();
   const Scan rows = with_memory(scan(std::move(select)), memory_bytes);
-  return has_columns ? rows.read() : rows.read_without_columns();
+  if (!has_columns) return rows.read_without_columns();
+  if (!use_ || (!tasks_ && !use_->aggregates)) return rows.read();
+  BatchReader reader;
+  with_binding(rows, [&](const BoundScan& bound) {
+    std::vector<ScanTask> tasks = tasks_ ? *tasks_ : plan_tasks(bound, *use_);
+    reader = use_->aggregates ? read_stand_ins(bound, *use_->aggregates, std::move(tasks))
+                              : read_tasks(bound.table, bound.request, std::move(tasks));
+  });
+  return reader;
 }
 
 void ScanRegistry::install(duckdb_connection connection) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,15 +14,28 @@
 #include "data/arrow_status.h"
 #include "sql/duckdb_api.h"
 #include "sql/progress.h"
+#include "table/stand_in_rows.h"
 
 namespace bergy::sql {
 
 // DuckDB reads a table through `bergy_scan(id)`. Its columns are c1, c2 and so on, after a c0 that
 // is always null: DuckDB asks for the first column when it needs none, as for count(*).
 inline constexpr std::string_view kScanFunction = "bergy_scan";
+// The alias of DuckDB's own reader, where that takes the function's place.
+inline constexpr std::string_view kFilesAlias = "bergy_files";
 
 // The name of a table's change feed, which is read as its metadata tables are.
 inline constexpr std::string_view kChangesTable = "changes";
+
+// What a query does with the rows of a scan, besides filtering them.
+struct ScanUse {
+  std::set<int32_t> fields;  // The ids of the table's columns that it looks at.
+  // A LIMIT may end the query before the scan.
+  bool may_stop_early = false;
+  // These two are set only where the scan's hint is the query's very filter.
+  std::optional<int64_t> limit;
+  std::optional<AggregateNeeds> aggregates;
+};
 
 // One mention of a table, or of one of its metadata tables, in a statement.
 class TableScan {
@@ -42,6 +56,9 @@ class TableScan {
   const Predicate& hint() const { return hint_; }
   // For the next query of the statement.
   void set_hint(Predicate hint);
+  // Nothing when unknown. Set it after the hint, for each query.
+  const std::optional<ScanUse>& use() const { return use_; }
+  void set_use(std::optional<ScanUse> use);
   // Makes later hints leave out the rows that do not match.
   void narrow(Predicate rows) { limit_ = std::move(rows); }
   // The rows that any of its hints has asked for.
@@ -51,11 +68,17 @@ class TableScan {
   bool follows_same_branch(const TableScan& other) const;
 
   PlanSummary summary() const { return scan({}).summary(); }
+  // The scan of the columns that the query uses, and its tasks, which `read` then reuses.
+  BoundScan binding() const;
+  std::shared_ptr<const std::vector<ScanTask>> plan();
+  bool is_read_directly() const { return is_read_directly_; }
+  void note_direct_read() { is_read_directly_ = true; }
   // Rows with at least the given columns.
   BatchReader read(std::vector<std::string> select, int64_t memory_bytes) const;
 
  private:
   Scan scan(std::vector<std::string> select) const;
+  Scan scan_of_used_columns() const;
   BatchReader read_metadata_table() const;
 
   Table table_;
@@ -70,6 +93,9 @@ class TableScan {
   Predicate hint_;
   Predicate limit_;
   Predicate needed_rows_{false};
+  std::optional<ScanUse> use_;
+  std::shared_ptr<const std::vector<ScanTask>> tasks_;
+  bool is_read_directly_ = false;
 };
 
 // SQL for the scan with this id.

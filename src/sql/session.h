@@ -9,6 +9,7 @@
 
 #include "bergy/catalog.h"
 #include "sql/cursor.h"
+#include "sql/direct_read.h"
 #include "sql/engine.h"
 
 namespace bergy::sql {
@@ -58,6 +59,7 @@ class Session {
   const Namespace& current_namespace() const { return current_namespace_; }
   void use(Namespace name) { current_namespace_ = std::move(name); }
   Properties& settings() { return settings_; }
+  CheckedFiles& checked_files() { return checked_files_; }
 
   // A statement sees one version of each table; the next sees the latest.
   void begin_statement();
@@ -107,6 +109,7 @@ class Session {
   std::optional<Transaction> transaction_;
   Namespace current_namespace_;
   Properties settings_;
+  CheckedFiles checked_files_;
   std::map<Identifier, std::optional<Table>> tables_;
   int64_t tables_of_one_instant_ = 0;
   bool needs_restart_ = false;

@@ -45,6 +45,13 @@ SqlText& SqlText::operator<<(const SqlText& other) {
   return *this << other.text_;
 }
 
+void SqlText::replace(size_t offset, size_t length, std::string_view text) {
+  text_.replace(offset, length, text);
+  for (Origin& origin : origins_) {
+    if (origin.offset >= offset + length) origin.offset += text.size() - length;
+  }
+}
+
 std::string quote_name(std::string_view name) { return enclose(name, '"'); }
 
 std::string readable_name(std::string_view name) {

@@ -32,6 +32,8 @@ class SqlText {
   // In DuckDB's spelling.
   SqlText& operator<<(const Token& token);
   SqlText& operator<<(const SqlText& other);
+  // Puts `text` in the place of `length` bytes that lie within one piece.
+  void replace(size_t offset, size_t length, std::string_view text);
   // To the call that the text ends with.
   void add_argument(std::string_view argument) {
     text_.insert(text_.rfind(')'), ", " + std::string(argument));

@@ -7,6 +7,7 @@
 #include "catalog/table_service.h"
 #include "format/metadata_columns.h"
 #include "format/value_codec.h"
+#include "table/stand_in_rows.h"
 
 namespace bergy {
 namespace {
@@ -73,10 +74,22 @@ Schema project(const TableMetadata& table, const Schema& schema,
   return projection;
 }
 
+// Ends planning from inside its visitor.
+struct LimitReached : std::exception {};
+
 std::vector<ScanTask> plan_for_reading(const BoundScan& scan) {
   std::vector<ScanTask> tasks;
-  plan_scan(scan, field_ids_of(scan.request.filter),
-            [&](ScanTask&& task) { tasks.push_back(std::move(task)); });
+  // A catalog that takes reports of scans is told of the whole plan.
+  std::optional<int64_t> missing = scan.service ? std::nullopt : scan.request.limit;
+  try {
+    plan_scan(scan, field_ids_of(scan.request.filter), [&](ScanTask&& task) {
+      if (missing && task.all_rows_match) *missing -= live_rows(task).value_or(0);
+      tasks.push_back(std::move(task));
+      if (missing && *missing <= 0) throw LimitReached();
+    });
+  } catch (const LimitReached&) {
+    return tasks;
+  }
   return tasks;
 }
 
@@ -159,9 +172,9 @@ BatchReader read_row_counts(const BoundScan& scan) {
   std::vector<ScanTask> tasks = plan_for_reading(scan);
   int64_t known = 0;
   std::erase_if(tasks, [&](const ScanTask& task) {
-    const bool whole = task.all_rows_match && task.deletes.empty() && task.file.record_count >= 0;
-    if (whole) known += task.file.record_count;
-    return whole;
+    const std::optional<int64_t> rows = task.all_rows_match ? live_rows(task) : std::nullopt;
+    known += rows.value_or(0);
+    return rows.has_value();
   });
   ReadRequest request = scan.request;
   request.projection = {};
