@@ -32,6 +32,4 @@ endforeach()
 # For the linter. Its test builds it against the installed library.
 add_subdirectory(docs/cpp EXCLUDE_FROM_ALL)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/simulation/CMakeLists.txt)
-  add_subdirectory(simulation)
-endif()
+add_subdirectory(simulation)
