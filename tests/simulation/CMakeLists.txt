@@ -65,6 +65,3 @@ if(CMAKE_CXX_FLAGS_RELEASE MATCHES -fsanitize)
   get_directory_property(all TESTS)
   set_tests_properties(${all} PROPERTIES DISABLED TRUE)
 endif()
-#TEMP
-add_simulator(simulate_old ${PROJECT_SOURCE_DIR}/build/old_io.cc ${PROJECT_SOURCE_DIR}/build/old_rest.cc)
-add_dependencies(simulate simulate_old simulate_skipped_conflict_check simulate_missing_fsync simulate_cleanup_after_unknown api_test)
