@@ -12,6 +12,7 @@ from datasets import DAYS, FRAGMENTED, WIDE, fingerprint
 from engines import Engine
 from harness import Harness, local_path
 from report import GB, Cost, expect, progress
+from scan import data_files
 
 TABLE = "fragmented.orders"
 SORT_COLUMN = "customer"
@@ -51,11 +52,6 @@ def compact(harness: Harness, engine: Engine, strategy: str) -> Cost:
     if strategy == "sort":
         expect("unsorted files", [f for f in data_files(harness, TABLE) if not is_sorted(f)], [])
     return cost
-
-
-def data_files(harness: Harness, table: str) -> list[str]:
-    rows, _ = harness.bergy.run("plan", table)
-    return [local_path(row["file_path"]) for row in rows]
 
 
 def is_sorted(path: str) -> bool:

@@ -5,14 +5,19 @@ import os
 import sys
 from pathlib import Path
 
+import aggregates
 import compact
 import deletes
+import growth
 import history
 import load
+import lookup
 import plan
 import s3
+import scan
 import serve
 import startup
+import tpch
 import upsert
 from engines import CORES
 from harness import Harness
@@ -23,12 +28,17 @@ BENCHMARKS = {
     "appends": history.run_appends,
     "open": history.run_open,
     "ls": startup.run,
+    "scan": scan.run,
+    "lookup": lookup.run,
+    "tpch": tpch.run,
+    "aggregates": aggregates.run,
     "load": load.run,
     "deletes": deletes.run,
     "upsert": upsert.run,
     "compact": compact.run,
     "serve": serve.run,
     "s3": s3.run,
+    "growth": growth.run,
 }
 SMALLEST_SCALE = 0.01
 

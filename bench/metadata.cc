@@ -1,6 +1,7 @@
 // Usage: bench_metadata replan WAREHOUSE TABLE ID...
 //        bench_metadata append WAREHOUSE TABLE COMMITS
 //        bench_metadata open WAREHOUSE TABLE
+//        bench_metadata copy WAREHOUSE TABLE TARGET SUFFIX
 //
 // Work of the library that reads no rows. Prints, as JSON lines, how long each piece took inside
 // the process and what it found.
@@ -10,11 +11,13 @@
 #include <chrono>
 #include <cstdio>
 #include <exception>
+#include <filesystem>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "base/uuid.h"
+#include "io/location.h"
 
 namespace {
 
@@ -43,6 +46,21 @@ size_t append(bergy::Table table, int commits) {
   return table.metadata()->snapshots.size();
 }
 
+// Appends the table's data files to `target` under other names: hard links, for those that exist.
+int64_t copy(const bergy::Table& table, bergy::Table target, const std::string& suffix) {
+  constexpr size_t kFilesInCommit = 20'000;
+  std::vector<bergy::DataFile> files;
+  const bergy::PlanSummary summary = table.scan().plan([&](bergy::ScanTask&& task) {
+    const std::string path = bergy::local_path(task.file.path).value();
+    if (std::filesystem::exists(path)) std::filesystem::create_hard_link(path, path + suffix);
+    task.file.path += suffix;
+    files.push_back(std::move(task.file));
+    if (files.size() == kFilesInCommit) target.append_files(std::exchange(files, {}));
+  });
+  if (!files.empty()) target.append_files(std::move(files));
+  return summary.files;
+}
+
 }  // namespace
 
 int main(int count, char** values) try {
@@ -56,8 +74,10 @@ int main(int count, char** values) try {
   } else if (work == "open") {
     std::optional<bergy::Table> table;
     time_of([&] { return table.emplace(open()).metadata()->snapshots.size(); });
+  } else if (work == "copy" && words.size() == 5) {
+    time_of([&] { return copy(open(), bergy::connect(words[1]).table(words[3]), words[4]); });
   } else {
-    std::fputs("usage: bench_metadata replan|append|open WAREHOUSE TABLE [ARGUMENT...]\n", stderr);
+    std::fputs("usage: bench_metadata replan|append|open|copy WAREHOUSE TABLE [WORD...]\n", stderr);
     return 2;
   }
 } catch (const std::exception& error) {

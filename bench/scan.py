@@ -1,19 +1,13 @@
-"""A whole table into Arrow, and a streamed scan of one ten times as large."""
+"""A whole table into Arrow."""
 
-import os
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from datasets import create_orders
-from harness import Dataset, Facts, Harness, local_path, quoted
+from harness import Dataset, Facts, Harness, local_path
 from peers import Work, measure_peer, pyiceberg_catalog
-from report import MB, Cost, expect
 
 TABLE = "scanned.orders"
-COPIES = 10
-# Half of Bergy's default budget, which is a scan's share.
-MOST_MEMORY = 512 * MB
 
 
 def generate(harness: Harness) -> Facts:
@@ -70,34 +64,3 @@ def run(harness: Harness) -> None:
     report.no_slower(ours, measure("Arrow on the bare files", by_arrow, files), 1.05)
     if harness.peers:
         report.faster(ours, measure("PyIceberg", by_pyiceberg, harness.warehouse), 1)
-
-    larger = repeat(harness, files)
-    once = harness.measure("streamed", partial(stream, harness, TABLE, facts, 1), runs=3)
-    many = harness.measure(
-        f"streamed, {COPIES} times the rows",
-        partial(stream, harness, larger, facts, COPIES),
-        runs=3,
-        warmups=0,
-    )
-    # A tenth is left for the noise of the two measurements.
-    report.no_slower(many, once, COPIES + 1)
-    report.fits(many, MOST_MEMORY)
-
-
-def repeat(harness: Harness, files: list[str]) -> str:
-    """A table of links to the files, which take no more of the disk or of its cache."""
-    folder, table = harness.scratch / "repeated", "scanned.repeated"
-    folder.mkdir()
-    for copy in range(COPIES):
-        for path in files:
-            os.link(path, folder / f"{copy}-{Path(path).name}")
-    harness.bergy.sql(f"""
-        CREATE TABLE {table} AS FROM {TABLE} LIMIT 0;
-        CALL system.add_files('{table}', {quoted(f"`parquet`.`{folder}`")})""")
-    return table
-
-
-def stream(harness: Harness, table: str, facts: Facts, copies: int) -> Cost:
-    [found], cost = harness.bergy.program("bench_scan", harness.warehouse, table, "main")
-    expect(f"Bergy's scan of {table}", found, {key: facts[key] * copies for key in found})
-    return cost

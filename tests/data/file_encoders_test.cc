@@ -227,6 +227,19 @@ TEST_F(FileEncodersTest, ParquetFollowsItsProperties) {
   EXPECT_TRUE(metrics(file, "c0").lower_bound);
 }
 
+TEST_F(FileEncodersTest, ParquetStartsNoDictionaryThatWouldOverflow) {
+  create_with({"long", "long", "long"}, {});
+  std::mt19937_64 random(3);
+  const auto below = [&](uint64_t limit) { return static_cast<int64_t>(random() % limit); };
+  std::vector<Values> rows(5000);
+  for (Values& row : rows) row = {below(10), below(50'000), below(2'000'000)};
+  const auto footer = parquet_footer(write_one(rows));
+  const auto group = footer->RowGroup(0);
+  EXPECT_TRUE(group->ColumnChunk(0)->has_dictionary_page());
+  EXPECT_TRUE(group->ColumnChunk(1)->has_dictionary_page());
+  EXPECT_FALSE(group->ColumnChunk(2)->has_dictionary_page());
+}
+
 TEST_F(FileEncodersTest, ParquetTakesEveryCodecAndBothPageVersions) {
   for (const char* codec : {"snappy", "lz4", "brotli", "uncompressed"}) {
     create_with({"string", "boolean"},

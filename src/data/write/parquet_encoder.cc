@@ -85,23 +85,34 @@ parquet::BloomFilterOptions bloom_filter_for(const Properties& properties,
   return {.ndv = std::min(expected, capacity), .fpp = fpp};
 }
 
-// A dictionary of values that never repeat costs time and space until it overflows.
-bool looks_unique(const arrow::RecordBatch& sample, const ParquetLeaf& leaf) {
+// A dictionary that is going to overflow costs time and space until it does. Among n of d values,
+// about n * n / 2d repeat an earlier one.
+bool would_overflow(const arrow::RecordBatch& sample, const ParquetLeaf& leaf, int64_t most_bytes) {
   const Type& type = leaf.field().type;
   if (leaf.path.size() > 1 || type.kind == TypeKind::Variant) return false;
   const ArrayPtr values = sample.column(leaf.path.front().index);
   const int64_t rows = std::min<int64_t>(values->length(), 4096);
+  const int64_t width = std::max(1, storage_of(values->type())->byte_width());
   std::vector<size_t> seen(2 * rows + 1);  // Open addressing, with 0 for a free slot.
   int64_t distinct = 0;
+  int64_t repeats = 0;
+  int64_t bytes = 0;
   for (int64_t row = 0; row < rows; ++row) {
     if (values->IsNull(row)) continue;
-    const size_t hash = hash_of(value_at(type, *values, row)) * 2 + 1;
+    const Value value = value_at(type, *values, row);
+    const size_t hash = hash_of(value) * 2 + 1;
     size_t slot = hash % seen.size();
     while (seen[slot] != 0 && seen[slot] != hash) slot = (slot + 1) % seen.size();
-    if (std::exchange(seen[slot], hash) == hash) return false;
+    if (std::exchange(seen[slot], hash) == hash) {
+      if (++repeats > rows / 16) return false;
+      continue;
+    }
+    const ValueView view = view_of(value);
+    const auto* text = std::get_if<std::string_view>(&view);
+    bytes += text ? std::ssize(*text) + 4 : width;
     ++distinct;
   }
-  return distinct >= 32;
+  return distinct >= 32 && (repeats == 0 || bytes * distinct / (2 * repeats) > most_bytes);
 }
 
 std::shared_ptr<parquet::WriterProperties> make_settings(const EncoderContext& context,
@@ -112,13 +123,14 @@ std::shared_ptr<parquet::WriterProperties> make_settings(const EncoderContext& c
   choose_compression(settings, properties);
   const bool is_v1 =
       choice_property(properties, "write.parquet.page-version", {"v1", "v2"}) == "v1";
+  const int64_t dictionary_bytes =
+      positive_property(properties, "write.parquet.dict-size-bytes", 2 << 20);
   settings
       .data_page_version(is_v1 ? parquet::ParquetDataPageVersion::V1
                                : parquet::ParquetDataPageVersion::V2)
       ->data_pagesize(positive_property(properties, "write.parquet.page-size-bytes", 1 << 20))
       ->max_rows_per_page(positive_property(properties, "write.parquet.page-row-limit", 20'000))
-      ->dictionary_pagesize_limit(
-          positive_property(properties, "write.parquet.dict-size-bytes", 2 << 20))
+      ->dictionary_pagesize_limit(dictionary_bytes)
       ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)
       ->enable_page_checksum();
 
@@ -134,7 +146,7 @@ std::shared_ptr<parquet::WriterProperties> make_settings(const EncoderContext& c
     };
     const auto path = columns.Column(i)->path();
     if (!is_enabled("stats", true)) settings.disable_statistics(path);
-    if (!is_enabled("dict-encoding", !looks_unique(*sample, leaf)))
+    if (!is_enabled("dict-encoding", !would_overflow(*sample, leaf, dictionary_bytes)))
       settings.disable_dictionary(path);
     if (is_enabled("bloom-filter", false) && leaf.field().type.kind != TypeKind::Boolean) {
       settings.enable_bloom_filter(path, bloom_filter_for(properties, name));
