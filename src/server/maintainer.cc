@@ -33,14 +33,17 @@ void report_failure(Services& services, const Identifier& table, std::string_vie
 void maintain_as_server(Services& services, const Table& table, const MaintainOptions& options,
                         MaintenanceRun& run) {
   using Status = MaintenanceRun::Status;
+  std::string cause;  // For the log, which may name other tables.
   try {
-    run.outcome = outcome_of(Maintenance(table).run(options));
+    const MaintenanceReport report = Maintenance(table).run(options);
+    if (report.failure) cause = report.failure->what();
+    run.outcome = outcome_of(report, table.name());
     run.status = run.outcome.error.empty() ? Status::Done : Status::Failed;
   } catch (const std::exception& error) {
     const auto* known = dynamic_cast<const Error*>(&error);
     const bool is_cancelled = known != nullptr && known->kind() == ErrorKind::Cancelled;
     run.status = is_cancelled ? Status::Interrupted : Status::Failed;
-    if (!is_cancelled) run.outcome.error = error.what();
+    if (!is_cancelled) run.outcome.error = cause = error.what();
   }
   run.finished_ms = services.runtime.clock->now_ms();
 
@@ -55,7 +58,7 @@ void maintain_as_server(Services& services, const Table& table, const MaintainOp
                         {"note", step.note}});
   }
   if (run.status == Status::Done) ++services.metrics.tables_maintained;
-  if (run.status == Status::Failed) report_failure(services, table.name(), run.outcome.error);
+  if (run.status == Status::Failed) report_failure(services, table.name(), cause);
 }
 
 Maintainer::Maintainer(Services& services, MaintenanceRuns& runs,

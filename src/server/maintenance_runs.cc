@@ -50,8 +50,19 @@ MaintenanceOutcome read_outcome(const Json& json) {
 
 }  // namespace
 
-MaintenanceOutcome outcome_of(const MaintenanceReport& report) {
-  return {report.steps, report.freed, report.failure ? report.failure->what() : ""};
+MaintenanceOutcome outcome_of(const MaintenanceReport& report, const Identifier& table) {
+  MaintenanceOutcome outcome{report.steps, report.freed};
+  if (!report.failure) return outcome;
+  outcome.error = report.failure->what();
+  const std::string& culprit = report.failure->context().table;
+  if (culprit.empty() || culprit == to_string(table)) return outcome;
+
+  const std::string cause = "another table or view shares this one's files, or cannot be read";
+  outcome.error = cause + "\n'bergy maintain --dry-run' on the server's own catalog names it.";
+  for (MaintenanceStep& step : outcome.steps) {
+    if (step.outcome == MaintenanceStep::Outcome::Failed) step.note = cause;
+  }
+  return outcome;
 }
 
 void write_tally(JsonWriter& out, const FileTally& tally) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "format/identifier.h"
 #include "format/json_writer.h"
 #include "format/table_metadata.h"
 #include "maintain/options.h"
@@ -19,7 +20,8 @@ struct MaintenanceOutcome {
   FileTally freed;
   std::string error;
 };
-MaintenanceOutcome outcome_of(const MaintenanceReport& report);
+// It names no table but `table`, since those who may read that one are shown it.
+MaintenanceOutcome outcome_of(const MaintenanceReport& report, const Identifier& table);
 
 // As members, in the form that is both stored and shown.
 void write_outcome(JsonWriter& out, const MaintenanceOutcome& outcome);

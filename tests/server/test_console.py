@@ -220,7 +220,7 @@ def test_the_tree_marks_what_a_commit_wrote_and_what_it_reused(sales):
     ],
 )
 def test_the_verdicts_are_those_of_a_real_scan(sales, bergy, where):
-    planned = {row["file"] for row in bergy.rows("plan", "db.t", "--where", where)}
+    planned = {row["file_path"] for row in bergy.rows("plan", "db.t", "--where", where)}
     tree = get(sales, "/tree", filter=where)
     read = set()
     for manifest in tree["manifests"]["items"]:

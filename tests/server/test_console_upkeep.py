@@ -1,10 +1,12 @@
 """Rollback, tags, health and maintenance from the console."""
 
+import os
 import sqlite3
 from contextlib import closing
 
 import pytest
 
+from support.command import local_path
 from support.console import API, finished_runs, get, route
 from support.server import Server, add_principal, table_path
 
@@ -32,6 +34,12 @@ def aimed_at(server, place):
 def start_run(server):
     body = {"uuid": get(server)["seen"]["uuid"]}
     return server.call("POST", route("/maintenance/runs"), body, status=202)
+
+
+def leave_orphan(server):
+    orphan = local_path(server.metadata("t")["location"]) / "data/orphan.parquet"
+    orphan.write_text("left")
+    os.utime(orphan, (0, 0))
 
 
 def change_state(bergy, script):
@@ -62,14 +70,19 @@ def test_a_tag_is_made_once(fragmented, bergy):
     assert fragmented.refusal("POST", route("/tags"), absent)[0] == 404
 
 
-@pytest.mark.parametrize("change", ["/rollback", "/tags"])
-def test_a_page_that_is_out_of_date_changes_nothing(fragmented, bergy, change):
+def test_a_later_commit_stops_a_rollback_but_not_a_tag(fragmented, bergy):
     body = aimed_at(fragmented, 3) | {"name": "tag"}
     bergy.sql("INSERT INTO db.t VALUES (6)")
-    before = fragmented.metadata("t")
-    assert fragmented.refusal("POST", route(change), body) == CONFLICT
+    assert fragmented.refusal("POST", route("/rollback"), body) == CONFLICT
+    fragmented.call("POST", route("/tags"), body)
+    assert (ids(bergy), len(bergy.scan("db.t", as_of="tag"))) == (list(range(7)), 3)
 
-    body["seen"] = get(fragmented)["seen"] | {"uuid": "another table's"}
+
+@pytest.mark.parametrize("change", ["/rollback", "/tags"])
+def test_a_page_of_another_table_of_that_name_changes_nothing(fragmented, change):
+    body = aimed_at(fragmented, 3) | {"name": "tag"}
+    body["seen"]["uuid"] = "another table's"
+    before = fragmented.metadata("t")
     assert fragmented.refusal("POST", route(change), body) == CONFLICT
     assert fragmented.metadata("t") == before
 
@@ -119,6 +132,28 @@ def test_a_run_that_fails_says_why(fragmented, bergy):
     [run] = finished_runs(fragmented)
     assert run["status"] == "failed"
     assert lost.name in run["error"]
+
+
+def test_a_table_that_stops_anothers_maintenance_is_named_only_in_the_log(server, bergy):
+    bergy.sql("CREATE TABLE db.t AS SELECT 1 AS id; CREATE TABLE db.salaries (id INT)")
+    leave_orphan(server)
+    bergy.metadata_file("db.salaries").write_text("damaged")
+    plan = get(server, "/maintenance/plan")
+    start_run(server)
+    [run] = finished_runs(server)
+    for answer in (plan, run):
+        assert "another table" in answer["error"]
+        assert "salaries" not in str(answer)
+    assert "db.salaries" in str(server.stop())
+
+
+def test_the_plan_is_made_anew_after_a_run_that_commits_nothing(server, bergy):
+    bergy.sql("CREATE TABLE db.t AS SELECT 1 AS id")
+    leave_orphan(server)
+    assert get(server, "/maintenance/plan")["freed"]["files"] == 1
+    start_run(server)
+    finished_runs(server)
+    assert get(server, "/maintenance/plan")["steps"] == []
 
 
 def test_runs_outlast_a_restart_and_a_rename_but_not_their_table(fragmented, bergy):

@@ -64,9 +64,12 @@ std::vector<Identifier> all_views(CatalogBackend& catalog, const std::set<Namesp
   return names;
 }
 
-[[noreturn]] void refuse_sharing(const std::string& folder, const std::string& other) {
-  throw Error(ErrorKind::InvalidArgument, format_text("'{}' is shared with {}", folder, other),
-              {.hint = "Nothing was deleted. Give each table a location of its own."});
+[[noreturn]] void refuse_sharing(const std::string& folder, std::string_view kind,
+                                 const Identifier& other) {
+  throw Error(ErrorKind::InvalidArgument,
+              format_text("'{}' is shared with the {} '{}'", folder, kind, to_string(other)),
+              {.table = to_string(other),
+               .hint = "Nothing was deleted. Give each table a location of its own."});
 }
 
 void add_files_of(MaintainedTable& table, const Identifier& name, Reach& reach) {
@@ -126,19 +129,21 @@ void refuse_shared_folder(MaintainedTable& table, const std::string& folder) {
   const std::vector<Identifier> names = other_tables(table, namespaces);
   parallel_for(table.runtime(), names.size(), [&](size_t i) {
     const auto other = with_context(
-        {.hint = "Nothing was deleted: whether that table shares the folder cannot be told."},
+        {.table = to_string(names[i]),
+         .hint = "Nothing was deleted: whether that table shares the folder cannot be told."},
         [&] { return catalog.load_table(names[i]); });
     if (!other) return;
     for (const std::string& used : folders_used_by(*other)) {
       if (overlap(own, addresses.of_folder(used))) {
-        refuse_sharing(folder, format_text("the table '{}'", to_string(names[i])));
+        refuse_sharing(folder, "table", names[i]);
       }
     }
   });
   for (const Identifier& name : all_views(catalog, namespaces)) {
-    const ViewMetadataPtr view = catalog.load_view(name);
+    const ViewMetadataPtr view =
+        with_context({.table = to_string(name)}, [&] { return catalog.load_view(name); });
     if (view && overlap(own, addresses.of_folder(view->location))) {
-      refuse_sharing(folder, format_text("the view '{}'", to_string(name)));
+      refuse_sharing(folder, "view", name);
     }
   }
 }
@@ -166,7 +171,8 @@ void refuse_twin(MaintainedTable& table) {
       throw Error(
           ErrorKind::InvalidArgument,
           format_text("the table's files are shared with the table '{}'", to_string(names[i])),
-          {.hint = "Nothing was deleted. Drop one of the two names, without PURGE."});
+          {.table = to_string(names[i]),
+           .hint = "Nothing was deleted. Drop one of the two names, without PURGE."});
     }
   });
 }

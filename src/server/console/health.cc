@@ -15,14 +15,17 @@
 namespace bergy::server::console {
 namespace {
 
+// A folder's catalog gives a new table the file names of a dropped one.
+std::string survey_key(const Call& call, const LoadedTable& table) {
+  return format_text("{} {} {}", call.route.operation, table.metadata->uuid,
+                     table.metadata_location);
+}
+
 // Answers with what `write` finds in the table, once for each of its versions.
 Response survey(Console& console, const Call& call,
                 void (*write)(JsonWriter&, const TableContext&)) {
   const LoadedTable table = require_table(call, call.name);
-  // A folder's catalog gives a new table the file names of a dropped one.
-  const std::string key =
-      format_text("{} {} {}", call.route.operation, table.metadata->uuid, table.metadata_location);
-  return console.surveys.run_once(key, [&] {
+  return console.surveys.run_once(survey_key(call, table), [&] {
     return object_response([&](JsonWriter& out) { write(out, context_of(call, table)); });
   });
 }
@@ -101,11 +104,16 @@ Response show_history_health(Console& console, const Call& call) {
 }
 
 Response plan_maintenance(Console& console, const Call& call) {
-  require_entry(call, EntryKind::Table, call.name);
-  return console.surveys.run([&] {
+  const LoadedTable table = require_table(call, call.name);
+  // A run that only deletes orphans leaves the table's version as it was.
+  const std::vector<MaintenanceRun> runs = console.runs.newest_first(*table.metadata);
+  std::string key = survey_key(call, table);
+  if (!runs.empty()) key += format_text(" {} {}", runs.front().id, to_string(runs.front().status));
+  return console.surveys.run_sparingly(key, [&] {
     const Catalog catalog("server", guarded_catalog(call.services), call.services.runtime);
     const MaintenanceReport report = Maintenance(catalog.table(call.name)).run({.dry_run = true});
-    return object_response([&](JsonWriter& out) { write_outcome(out, outcome_of(report)); });
+    return object_response(
+        [&](JsonWriter& out) { write_outcome(out, outcome_of(report, call.name)); });
   });
 }
 

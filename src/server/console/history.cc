@@ -69,22 +69,15 @@ std::vector<const Snapshot*> history_of(const TableMetadata& table, const std::s
   return snapshots;
 }
 
-// Commits what `stage` does with the body's snapshot, if the table is as the body saw it.
+// Commits what `stage` does with the body's snapshot, if the table is the one that the body saw.
 Response change_refs(const Call& call, const std::function<void(PendingTable&, int64_t)>& stage) {
   const Json& seen = (*call.body)["seen"];
   const int64_t snapshot_id = parse_snapshot_id((*call.body)["snapshotId"].view());
-  const std::optional<int64_t> seen_head =
-      seen.optional("currentSnapshotId", &Json::view).transform(parse_snapshot_id);
   call.note += format_text("snapshot {}", snapshot_id);
 
   LoadedTable start = require_table(call, call.name);
   start.io = context_of(call, start).io;
   check_is_same_table(*start.metadata, seen["uuid"]);
-  if (id_of(start.metadata->head()) != seen_head) {
-    throw Error(ErrorKind::Conflict,
-                "the table's current snapshot has changed since the page was drawn",
-                {.hint = "Nothing was changed. Look at the history again."});
-  }
   PendingCommit commit(guarded_catalog(call.services), call.services.runtime);
   PendingTable& table = commit.add(call.name, std::move(start));
   stage(table, snapshot_id);
@@ -145,7 +138,14 @@ Response list_changes(Console& /*console*/, const Call& call) {
 }
 
 Response roll_back(Console& /*console*/, const Call& call) {
+  const std::optional<int64_t> seen_head =
+      (*call.body)["seen"].optional("currentSnapshotId", &Json::view).transform(parse_snapshot_id);
   return change_refs(call, [&](PendingTable& table, int64_t snapshot_id) {
+    if (id_of(table.context().metadata->head()) != seen_head) {
+      throw Error(ErrorKind::Conflict,
+                  "the table's current snapshot has changed since the page was drawn",
+                  {.hint = "Nothing was changed. Look at the history again."});
+    }
     const RefMove move = set_current_snapshot(table, snapshot_id);
     if (move.previous) call.note += format_text(" in place of {}", *move.previous);
   });

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <chrono>
 #include <deque>
 #include <functional>
 #include <mutex>
 #include <optional>
 #include <semaphore>
 #include <string>
-#include <utility>
 
 #include "server/http/message.h"
 
@@ -18,17 +18,28 @@ class Surveys {
  public:
   using Work = std::function<Response()>;
 
-  // Throws `Io` if its turn is long in coming.
-  Response run(const Work& work);
-  // The same for work whose response is always the same for `key`, and is kept for a while.
+  // For work whose response is always the same for `key`, and is kept for a while. Throws `Io` if
+  // its turn is long in coming.
   Response run_once(const std::string& key, const Work& work);
+  // The same where the response also changes with time. It is kept ten times as long as it took,
+  // so a small table's is always fresh, and looking at a large one costs little.
+  Response run_sparingly(const std::string& key, const Work& work);
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Kept {
+    std::string key;
+    Response response;
+    Clock::time_point until;
+  };
+
+  Response run(const std::string& key, bool ages, const Work& work);
   std::optional<Response> find(const std::string& key);
 
   std::counting_semaphore<> turns_{2};
   std::mutex mutex_;
-  std::deque<std::pair<std::string, Response>> newest_first_;
+  std::deque<Kept> newest_first_;
 };
 
 }  // namespace bergy::server::console

@@ -314,7 +314,7 @@ export interface RollbackRequest {
   seen: Seen;
 }
 
-/** POST TABLE/tags. Needs `write`. */
+/** POST TABLE/tags. Needs `write`. It undoes nothing, so only the `uuid` of `seen` must hold. */
 export interface TagRequest {
   name: string;
   snapshotId: Id;
@@ -463,7 +463,7 @@ export interface MaintenanceStep {
   note: string;
 }
 
-/** GET TABLE/maintenance/plan gives what a run would do, and changes nothing. */
+/** GET TABLE/maintenance/plan gives what a run would do, and changes nothing. It lists the table's folder. */
 export interface MaintenanceReport {
   /** Empty when nothing is worth doing. */
   steps: MaintenanceStep[];

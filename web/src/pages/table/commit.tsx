@@ -36,7 +36,7 @@ function Balance({ added, removed, total }: SnapshotDetail) {
   ];
   const signed = (figures: Figures, sign: "plus" | "minus") => (line: (typeof lines)[number]) => {
     const [, key, format] = line;
-    if (!figures[key]) return <span className="muted">{format === count ? 0 : "0 B"}</span>;
+    if (!figures[key]) return <span className="muted">{format(figures[key])}</span>;
     return <span className={sign}>{(sign === "plus" ? "+" : "−") + format(figures[key])}</span>;
   };
   return (
