@@ -64,16 +64,10 @@ class Bergy:
     def run(self, *arguments: object) -> tuple[list[Row], Cost]:
         return self.program("bergy", *arguments, "--warehouse", self.warehouse, "--format", "jsonl")
 
-    def pieces(self, *command: object) -> list[tuple[int, Cost]]:
-        """Runs a program that times its own work. What each piece found, and its cost."""
-        rows, whole = self.program(*command)
-        return [(row["found"], Cost(row["seconds"], None, whole.peak_bytes)) for row in rows]
-
     def in_library(self, work: str, *arguments: object) -> list[tuple[int, Cost]]:
-        return self.pieces("bench_metadata", work, self.warehouse, *arguments)
-
-    def in_python(self, work: str, *arguments: object) -> list[tuple[int, Cost]]:
-        return self.pieces(sys.executable, HERE / "in_python.py", work, self.warehouse, *arguments)
+        """Runs work of metadata.cc, which times itself. What each piece found, and its cost."""
+        rows, whole = self.program("bench_metadata", work, self.warehouse, *arguments)
+        return [(row["found"], Cost(row["seconds"], None, whole.peak_bytes)) for row in rows]
 
     def timed_sql(self, statement: str) -> tuple[list[Row], Cost]:
         return self.run("sql", statement)

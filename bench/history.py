@@ -10,6 +10,7 @@ from pathlib import Path
 
 from datasets import ORDER_COLUMNS, create_orders
 from harness import Dataset, Facts, Harness, local_path
+from peers import Work, pyiceberg_catalog, time_peer
 from report import Cost, Result, expect
 
 TABLE_NUMBERS = itertools.count()
@@ -29,7 +30,8 @@ def run_appends(harness: Harness) -> None:
         report.faster(library, java, 10)
         report.faster(sql, java, 5)
         few = max(1, commits // PYICEBERG_SHARE)
-        [(found, cost)] = harness.bergy.in_python("pyiceberg-append", create(harness), few)
+        arguments = (harness.warehouse, create(harness), few)
+        [(found, cost)] = time_peer(harness, by_pyiceberg, *arguments, runs=1, warmups=0)
         expect("PyIceberg's snapshots", found, few)
         report.result(f"PyIceberg, the first {few} only", [cost])
     shutil.rmtree(harness.warehouse / "appended")
@@ -61,6 +63,31 @@ def insert(harness: Harness, commits: int) -> Cost:
     _, cost = harness.bergy.run("sql", "-f", script)
     check(harness, table, commits)
     return cost
+
+
+def by_pyiceberg(warehouse: str, name: str, commits: int) -> Work:
+    """Metadata only, like the others."""
+    from pyiceberg.manifest import DataFile, DataFileContent, FileFormat
+    from pyiceberg.typedef import Record
+
+    table = pyiceberg_catalog(warehouse).load_table(name)
+
+    def append_all() -> int:
+        for _ in range(commits):
+            file = DataFile.from_args(
+                content=DataFileContent.DATA,
+                file_path=f"{table.location()}/data/{uuid.uuid4()}.parquet",
+                file_format=FileFormat.PARQUET,
+                partition=Record(),
+                record_count=1,
+                file_size_in_bytes=1000,
+            )
+            file.spec_id = 0
+            with table.transaction() as change, change.update_snapshot().fast_append() as append:
+                append.append_data_file(file)
+        return len(table.snapshots())
+
+    return append_all
 
 
 def measure_java(harness: Harness, commits: int, fast: bool) -> Result:

@@ -3,9 +3,11 @@
 import shutil
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from datasets import ORDER_COLUMNS, fingerprint
 from harness import Harness, quoted
+from peers import Peer, Work, pyiceberg_catalog, time_peer
 from report import MB, Cost, Result, expect, progress
 
 DAYS = 30
@@ -40,9 +42,9 @@ def run(harness: Harness) -> None:
     wanted = fingerprint(bergy, f"read_parquet({quoted(parquet)})")
     bergy.sql("CREATE NAMESPACE loaded")
 
-    ours = from_python(harness, "bergy", parquet, wanted)
+    ours = from_python(harness, by_bergy, parquet, wanted)
     if harness.peers:
-        report.faster(ours, from_python(harness, "pyiceberg", parquet, wanted), 1.5)
+        report.faster(ours, from_python(harness, by_pyiceberg, parquet, wanted), 1.5)
     for file in (parquet, csv):
         streamed = partial(from_file, harness, file, wanted)
         result = harness.measure(f"bergy load {file.name}", streamed, runs=3, warmups=0)
@@ -75,15 +77,34 @@ def check_and_drop(harness: Harness, table: str, wanted: dict[str, int]) -> None
     harness.bergy.sql(f"DROP TABLE {table} PURGE")
 
 
-def from_python(harness: Harness, library: str, source: Path, wanted: dict[str, int]) -> Result:
+def append_to_each(tables: list[Any], source: str) -> Work:
+    """The rows are in memory already."""
+    import pyarrow.parquet
+
+    rows, left = pyarrow.parquet.read_table(source), iter(tables)
+    return lambda: next(left).append(rows)
+
+
+def by_bergy(warehouse: str, source: str, names: list[str]) -> Work:
+    import bergy
+
+    return append_to_each([bergy.connect(warehouse).table(name) for name in names], source)
+
+
+def by_pyiceberg(warehouse: str, source: str, names: list[str]) -> Work:
+    return append_to_each([pyiceberg_catalog(warehouse).load_table(name) for name in names], source)
+
+
+def from_python(harness: Harness, peer: Peer, source: Path, wanted: dict[str, int]) -> Result:
     """The first table is a warm-up."""
-    tables = [f"loaded.{library}_{number}" for number in range(1 + (harness.runs or 3))]
+    runs, library = harness.runs or 3, peer.__name__.removeprefix("by_")
+    tables = [f"loaded.{library}_{number}" for number in range(1 + runs)]
     for table in tables:
         create(harness, table)
-    pieces = harness.bergy.in_python(f"{library}-load", source, *tables)
+    timed = time_peer(harness, peer, harness.warehouse, source, tables, runs=runs)
     for table in tables:
         check_and_drop(harness, table, wanted)
-    return harness.report.result(f"append, by {library}", [cost for _, cost in pieces[1:]])
+    return harness.report.result(f"append, by {library}", [cost for _, cost in timed])
 
 
 def from_file(harness: Harness, file: Path, wanted: dict[str, int]) -> Cost:

@@ -7,6 +7,7 @@ import time
 from datasets import WANTED_ID, WIDE
 from engines import CORES
 from harness import Facts, Harness, local_path
+from peers import Work, pyiceberg_catalog, time_peer
 from report import MB, Cost, Result, expect
 from serve import bergy_server
 
@@ -27,8 +28,8 @@ def run(harness: Harness) -> None:
         report.faster(ours, java, 6)
         for result in again:
             report.faster(result, java, 100)
-        [(found, cost)] = harness.bergy.in_python("pyiceberg-plan", TABLE, f"id = {WANTED_ID}")
-        expect("PyIceberg's plan", found, len(facts["planned"]))
+        [(found, cost)] = time_peer(harness, by_pyiceberg, harness.warehouse, runs=1, warmups=0)
+        expect("PyIceberg's plan", found, facts["planned"])
         report.result("PyIceberg", [cost])
 
     baseline = measure_append(harness, "append to an empty table", "wide.empty", 0)
@@ -48,6 +49,11 @@ def plan_with_java(harness: Harness, facts: Facts) -> Cost:
     paths, cost = spark.timed(lambda: spark.classes.WideTable.plan(table, WANTED_ID))
     expect("Java's plan", list(paths), facts["planned"])
     return cost
+
+
+def by_pyiceberg(warehouse: str) -> Work:
+    scan = pyiceberg_catalog(warehouse).load_table(TABLE).scan(f"id = {WANTED_ID}")
+    return lambda: [task.file.file_path for task in scan.plan_files()]
 
 
 def other_ids(facts: Facts) -> list[int]:
