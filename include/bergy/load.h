@@ -35,9 +35,11 @@ struct TextOptions {
   std::optional<int64_t> data_line;
   // Names for the columns in order, instead of the header's.
   std::vector<std::string> columns;
-  // Rows to leave out at the end. Unless it is set, a last row of totals is a bad row.
+  // Rows to leave out at the end. Unless it is set, totals and remarks there are bad rows.
   std::optional<int64_t> skip_footer;
   bool keep_blank_rows = false;
+  // A row with too few cells has nulls in its last columns, and is not a bad row.
+  bool fill_short_rows = false;
   // Around text that is not quoted.
   bool keep_spaces = false;
 

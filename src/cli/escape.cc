@@ -10,6 +10,7 @@
 #include <optional>
 
 #include "base/text.h"
+#include "ingest/text/formula.h"
 
 namespace bergy::cli {
 namespace {
@@ -77,15 +78,6 @@ void enclose_csv(std::string& out, size_t start) {
   out += '"';
 }
 
-// Spreadsheets skip leading space, and East Asian ones take the full-width signs too.
-bool starts_formula(std::string_view text) {
-  if (text.starts_with('\t') || text.starts_with('\r')) return true;
-  static constexpr auto kSigns =
-      std::to_array<std::string_view>({"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"});
-  return std::ranges::any_of(kSigns,
-                             [rest = trim(text)](auto sign) { return rest.starts_with(sign); });
-}
-
 Printable take_line(std::string_view& text, size_t width, std::string_view break_after) {
   std::string_view rest = text;
   std::string_view taken;
@@ -142,11 +134,16 @@ void quote_json(std::string& out, size_t start) {
 void quote_csv(std::string& out, size_t start) {
   const auto is_special = [](char c) { return c == ',' || c == '"' || c == '\n' || c == '\r'; };
   const std::string_view value = std::string_view(out).substr(start);
-  if (value.empty() || std::ranges::any_of(value, is_special)) enclose_csv(out, start);
+  // Readers, ours among them, drop the padding around text that is not quoted.
+  const auto is_padding = [](char c) { return c == ' ' || c == '\t'; };
+  if (value.empty() || is_padding(value.front()) || is_padding(value.back()) ||
+      std::ranges::any_of(value, is_special)) {
+    enclose_csv(out, start);
+  }
 }
 
 void quote_csv_as_text(std::string& out, size_t start) {
-  if (starts_formula(std::string_view(out).substr(start))) out.insert(start, 1, '\'');
+  if (ingest::starts_formula(std::string_view(out).substr(start))) out.insert(start, 1, '\'');
   // Some spreadsheets split at these too, and so would find a cell's start in the middle.
   if (out.find_first_of(";\t", start) != std::string::npos) return enclose_csv(out, start);
   quote_csv(out, start);

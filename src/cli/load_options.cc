@@ -125,6 +125,8 @@ std::vector<CommandOption> text_options(TextOptions& text) {
       option("--skip-footer", "N", "Rows to leave out at the end",
              into(text.skip_footer, parse_count)),
       flag("--keep-blank-rows", "Load a row of empty cells as nulls", text.keep_blank_rows),
+      flag("--fill-short-rows", "Load nulls for the cells that a row lacks at its end",
+           text.fill_short_rows),
       flag("--keep-spaces", "Keep spaces around text that is not quoted", text.keep_spaces),
       option(
           "--null", "TEXT", "A word that means null in every column",

@@ -34,9 +34,11 @@ std::vector<DateOrder> possible_orders(const MomentProfile& moments) {
   for (const auto order : {DateOrder::DayFirst, DateOrder::MonthFirst, DateOrder::YearFirst}) {
     if (most > 0 && moments.fitting[std::to_underlying(order)] == most) orders.push_back(order);
   }
-  // Most dates such as 25/03/26 could start with the year, but a year varies less than a day.
+  // Most dates such as 25/03/26 could start with the year, but a year varies less than a day,
+  // unless each date is the first of its month.
   const auto spread = [](const MomentProfile::Range& range) { return range.most - range.least; };
-  if (orders.size() > 1 && spread(moments.first_parts) > spread(moments.last_parts)) {
+  if (orders.size() > 1 && moments.last_parts.most > 1 &&
+      spread(moments.first_parts) > spread(moments.last_parts)) {
     std::erase(orders, DateOrder::YearFirst);
   }
   return orders;
@@ -88,9 +90,11 @@ Choice<char> choose_decimal(const Profile& column, const Consensus<char>& file, 
 Choice<DateOrder> choose_order(const MomentProfile& moments, const Consensus<DateOrder>& file) {
   const std::vector<DateOrder> orders = possible_orders(moments);
   if (orders.empty()) return {};
-  if (orders.size() == 1) return {orders.front()};
+  if (std::ranges::count(moments.fitting, std::ranges::max(moments.fitting)) == 1) {
+    return {orders.front()};
+  }
   const bool may_start_with_year = orders.back() == DateOrder::YearFirst;
-  if (!moments.ambiguous && !may_start_with_year) return {};
+  if (orders.size() > 1 && !moments.ambiguous && !may_start_with_year) return {};
 
   const std::string& example = (moments.ambiguous ? moments.ambiguous : moments.unordered).first;
   const auto noted = [&](DateOrder order, const std::string& why) {
@@ -98,6 +102,7 @@ Choice<DateOrder> choose_order(const MomentProfile& moments, const Consensus<Dat
                              format_text("{} was read as {}, {}. --date-order says otherwise.",
                                          example, flag_of(order), why)};
   };
+  if (orders.size() == 1) return noted(orders.front(), "as the last part varies least");
   if (file.value() && std::ranges::contains(orders, *file.value())) {
     return noted(*file.value(), "like column " + file.witness());
   }

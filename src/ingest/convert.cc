@@ -8,6 +8,7 @@
 #include "data/conform.h"
 #include "data/row_filter.h"
 #include "ingest/convert_text.h"
+#include "ingest/struct_fields.h"
 #include "ingest/text/json_cells.h"
 #include "ingest/values/words.h"
 
@@ -186,7 +187,8 @@ class TypedConverter {
   }
 
   ArrayPtr convert(const ArrayPtr& given) {
-    convert_part(rules_.options.truncate_nanos ? truncated(given) : given, 0);
+    const ArrayPtr matched = match_struct_fields(given, reading_.field.type);
+    convert_part(rules_.options.truncate_nanos ? truncated(matched) : matched, 0);
     return parts_.size() == 1 ? parts_.front() : value_or_throw(arrow::Concatenate(parts_));
   }
 
@@ -285,6 +287,7 @@ Converted convert(Rows rows, const Reading& reading, const std::shared_ptr<arrow
                       rows.blank_rows,
                       rows.repeated_headers,
                       std::move(findings.words_for_null),
+                      std::move(findings.words_kept),
                       rows.has_bad_encoding || !findings.faults.empty()};
   if (!findings.faults.empty()) {
     Flags is_good(count, 1);

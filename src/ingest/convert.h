@@ -16,6 +16,7 @@ struct Converted {
   int64_t blank_rows = 0;
   int64_t repeated_headers = 0;
   std::map<std::string, std::string> words_for_null;
+  std::map<std::string, std::string> words_kept;
   // Other types, conventions or another encoding might take one of the bad rows.
   bool depends_on_plan = false;
 };

@@ -317,7 +317,17 @@ class Converter {
         add_fault(row, {"is the column's first value"});
       }
     }
+    note_word_kept();
     return value_or_throw(strings.Finish());
+  }
+
+  void note_word_kept() {
+    const auto kept = std::ranges::find_if(cells_, [](const Cell& cell) {
+      return cell.kind() == CellKind::Text && is_word_for_null(cell.text());
+    });
+    if (kept != cells_.end() && !std::ranges::contains(rules_.options.text.nulls, kept->text())) {
+      findings_.words_kept.try_emplace(reading_.path, kept->text());
+    }
   }
 
   static bool is_telling(std::string_view text) {

@@ -15,6 +15,8 @@ struct Findings {
   std::vector<Fault> faults;
   // Each column that had a word for null, with one of them.
   std::map<std::string, std::string> words_for_null;
+  // The same for columns of text, where it stays.
+  std::map<std::string, std::string> words_kept;
 };
 
 // An array of the reading's type, which is not nested. A cell that it cannot hold exactly is null

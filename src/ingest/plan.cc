@@ -3,6 +3,7 @@
 #include "ingest/conventions.h"
 #include "ingest/inference.h"
 #include "ingest/names.h"
+#include "ingest/struct_fields.h"
 
 namespace bergy::ingest {
 namespace {
@@ -300,7 +301,12 @@ class Planner {
       Reading& reading = plan_.readings[file].children.emplace_back(
           make_reading(field, field.name, column.typing, own != nullptr ? *own : Profile(),
                        column.all, rules_, plan_.notes));
-      if (found != column.appearances.end()) reading.source = found->second.name;
+      if (found == column.appearances.end()) continue;
+      reading.source = found->second.name;
+      if (const arrow::Field* typed = found->second.typed) {
+        const auto extra = extra_struct_fields(*typed->type(), field.type, field.name);
+        if (!extra.empty()) leave_out(file, extra);
+      }
     }
   }
 

@@ -6,6 +6,7 @@
 #include "format/json_writer.h"
 #include "format/quoting.h"
 #include "ingest/text/encoding.h"
+#include "ingest/text/formula.h"
 
 namespace bergy::ingest {
 namespace {
@@ -26,10 +27,8 @@ std::string repaired(std::string_view text) {
   return out;
 }
 
-// A spreadsheet would run a cell that starts like a formula.
 std::string to_cell(std::string_view text) {
-  const bool is_formula = !text.empty() && std::string_view("=+-@\t\r").contains(text.front());
-  return quote((is_formula ? "'" : "") + repaired(text), '"');
+  return quote((starts_formula(text) ? "'" : "") + repaired(text), '"');
 }
 
 }  // namespace

@@ -64,6 +64,7 @@ void RowStream::receive(const Source& source, Converted converted) {
   blank_rows_ += converted.blank_rows;
   repeated_headers_ += converted.repeated_headers;
   words_for_null_.merge(converted.words_for_null);
+  words_kept_.merge(converted.words_kept);
   if (converted.good->num_rows() > 0) ready_.push_back(std::move(converted.good));
 }
 
@@ -91,6 +92,11 @@ void RowStream::report(LoadResult& result) const {
   for (const auto& [column, word] : words_for_null_) {
     result.notes.push_back(
         format_text("Column {}: {} was read as null.", shown(column), shown(word)));
+  }
+  for (const auto& [column, word] : words_kept_) {
+    result.notes.push_back(
+        format_text("Column {0}: {1} was kept as text. If it means null, pass --null {1}.",
+                    shown(column), shown(word)));
   }
 }
 

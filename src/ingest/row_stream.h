@@ -47,6 +47,7 @@ class RowStream {
   int64_t blank_rows_ = 0;
   int64_t repeated_headers_ = 0;
   std::map<std::string, std::string> words_for_null_;
+  std::map<std::string, std::string> words_kept_;
 };
 
 }  // namespace bergy::ingest

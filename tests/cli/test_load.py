@@ -94,6 +94,9 @@ def test_folders_give_the_columns_that_their_files_lack(bergy, load):
     bergy.run("load", "t", "export")
     assert load.rows() == rows.to_pylist()
     assert load.types() == {"id": "long", "day": "date", "zip": "string"}
+    # As after a shell has expanded a glob.
+    bergy.run("load", "u", *sorted((bergy.folder / "export").glob("*/*/*.parquet")))
+    assert bergy.scan("u") == rows.to_pylist()
 
 
 TYPED = pa.table(
@@ -177,6 +180,25 @@ def test_a_typed_value_that_does_not_fit_is_a_bad_row(bergy, load):
     assert load.column("name") == ["a", "c"]
     lines = (bergy.folder / "bad.jsonl").read_text().splitlines()
     assert [json.loads(line)["line"] for line in lines] == [2, 4]
+
+
+def test_struct_fields_of_a_typed_file_are_matched_as_columns_are(bergy, load):
+    bergy.sql("CREATE TABLE t (l ARRAY<STRUCT<unit_price: INT>>, m MAP<STRING, STRUCT<a: INT>>)")
+    entries = pa.map_(pa.string(), pa.struct({" A": pa.int32()}))
+    rows = {"l": [[{"more": "x", "Unit Price": 1}]], "m": pa.array([[("k", {" A": 2})]], entries)}
+    pyarrow.parquet.write_table(pa.table(rows), bergy.folder / "data")
+    assert "'l.element.more', which the table lacks" in bergy.error("load", "t", "data")
+    bergy.run("load", "t", "data", "--ignore-extra")
+    bergy.run("load", "t", "data", "--evolve")
+    assert load.rows() == [
+        {"l": [{"unit_price": 1, "more": more}], "m": {"k": {"a": 2}}} for more in (None, "x")
+    ]
+
+
+def test_padded_text_survives_csv(bergy):
+    bergy.sql("CREATE TABLE a AS SELECT ' x' AS s, 'y' || chr(9) AS t, 1 AS n")
+    bergy.run("load", "b", "-", stdin=bergy.run("scan", "a", "--format", "csv")[0])
+    assert bergy.scan("b") == [{"s": " x", "t": "y\t", "n": 1}]
 
 
 def test_columns_are_matched_by_name(bergy, load):

@@ -94,6 +94,10 @@ SAME = {
     "month names": saved(day="%d-%b-%y"),
     "long dates": saved(day="%A, %B %d, %Y"),
     "korean dates": saved(day="%Y년 %-m월 %-d일"),
+    "korean times": saved(day="%Y-%m-%d", time="%p %-I:%M:%S")
+    .replace(" AM ", " 오전 ")
+    .replace(" PM ", " 오후 "),
+    "german booleans": CLEAN.replace("True", "WAHR").replace("False", "FALSCH"),
     "gzip in two parts": gzip.compress(CLEAN.encode()[:99]) + gzip.compress(CLEAN.encode()[99:]),
     "zstd": zstd(CLEAN.encode("utf-16")),
     "lz4": pa.compress(CLEAN.encode(), "lz4", asbytes=True),
@@ -155,6 +159,17 @@ def test_a_code_page_is_recognised_and_named(load, encoding, names):
         ("a,v\n,kg\nx,1\ny,2\n", "row of units", ["--data-line", "3"], [1, 2]),
         ("a,v\nx,1\nTotal,1\n\n", "totals", ["--skip-footer", "1"], [1]),
         ("a,v\nx,1\nTotal,1\n", "totals", ["--skip-footer", "0"], [1, 1]),
+        ("a,v\nx,1\nTotal:,1\nSource: shop,\n", "totals", ["--skip-footer", "2"], [1]),
+        ("a,v\nx,1\ny,2\nz,4\n,7\n", "totals", ["--skip-footer", "1"], [1, 2, 4]),
+        ("a,v\nx,1\n,\nSource: shop,\n", "remark", ["--skip-footer", "1"], [1]),
+        ("a,b,v\nx,1,2\ny,3\nz\nw,4,5\n", "2 cells", ["--fill-short-rows"], [2, None, None, 5]),
+        ("v\nLee, Ann\nRoe, Bo\n", "line 1 or", ["--header-line", "1"], ["Lee, Ann", "Roe, Bo"]),
+        (
+            "a,v\nx,24-03-01\ny,26-04-01\n",
+            "ambiguous",
+            ["--date-order", "ymd"],
+            ["2024-03-01", "2026-04-01"],
+        ),
         ('a\tv\n1\t"Hi" she said\n', "line 2", ["--quote", "none"], ['"Hi" she said']),
         (
             "a,v\nx,2026-01-01 10:00:00.123456789\n",
@@ -198,6 +213,19 @@ def test_values_that_a_number_would_change_stay_text(load):
     said = load("".join("\t".join(row) + "\n" for row in rows), "--header-line", "1")
     assert load.rows() == [dict(zip(columns, row, strict=True)) for row in rows[1:]]
     assert "Column 'zeros' is text, to keep '007' on line 2 of in.csv" in said
+    assert "Column 'countries': 'NA' was kept as text" in said
+
+
+def test_a_last_row_is_not_taken_for_a_footer_without_a_sign(load):
+    load("name,n\na,1\nb,2\nTotal Energies,3\n")
+    load("name,n\nc,4\nd,\n")
+    assert load.column("name") == ["a", "b", "Total Energies", "c", "d"]
+
+
+def test_filling_short_rows_does_not_cut_long_ones(load):
+    assert "line 4: the row has 3 cells" in load.error(
+        "a,b\n1,2\n3\n4,5,6\n7,8\n", "--fill-short-rows"
+    )
 
 
 def test_numbers_get_a_type_that_keeps_every_digit(load):

@@ -105,17 +105,19 @@ class Finder {
 
   bool is_new(const std::string& location) { return seen_.insert(location).second; }
 
-  void add_file(const std::string& name, int64_t size, bool is_local,
-                std::span<const std::string> folders = {}) {
+  void add_file(const std::string& name, int64_t size, bool is_local) {
     const std::string location = is_local ? fs::canonical(name).string() : name;
     if (!is_new(location)) return;
     Input& input = found.emplace_back(
         name, size, [io = io_, location, size] { return io->open(location, size); });
-    for (const std::string& folder : folders) {
+    // All of the name counts, since a shell may have expanded the glob.
+    for (const std::string& folder : steps_of(name.substr(0, name.rfind('/') + 1))) {
       const size_t equals = folder.find('=');
       if (equals == 0 || equals == std::string::npos) continue;
-      input.folder_values.emplace_back(percent_decode(folder.substr(0, equals)),
-                                       percent_decode(folder.substr(equals + 1)));
+      const std::string column = percent_decode(folder.substr(0, equals));
+      // The innermost wins.
+      std::erase_if(input.folder_values, [&](const auto& outer) { return outer.first == column; });
+      input.folder_values.emplace_back(column, percent_decode(folder.substr(equals + 1)));
     }
   }
 
@@ -182,7 +184,7 @@ class Finder {
       refuse_table(folder, below, pattern);
       if (!matches(pattern, steps)) continue;
       has_match = true;
-      add_file(folder + below, size, is_local, std::span(steps).first(steps.size() - 1));
+      add_file(folder + below, size, is_local);
     }
     return has_match;
   }

@@ -117,7 +117,7 @@ struct CsvTable::Parser : arrow::csv::BlockParser {
 };
 
 CsvTable::CsvTable(const Dialect& dialect, const Records& text, std::span<const Record> records,
-                   int width) {
+                   int width, std::span<const Ragged> to_fill) {
   std::string tidy;
   if (!records.empty()) {
     tidy.reserve(records.back().start + records.back().size + 1 - records.front().start);
@@ -127,6 +127,10 @@ CsvTable::CsvTable(const Dialect& dialect, const Records& text, std::span<const 
       append_tidied(dialect, text.text_of(record), tidy);
     } else {
       tidy.append(text.text_of(record));
+    }
+    if (!to_fill.empty() && &record == &records[to_fill.front().index]) {
+      tidy.append(std::max(0, width - to_fill.front().cells), dialect.delimiter);
+      to_fill = to_fill.subspan(1);
     }
     tidy.push_back('\n');
   }

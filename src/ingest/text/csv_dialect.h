@@ -40,9 +40,10 @@ class CsvTable {
     int cells = 0;
   };
 
-  // Without `width`, it is that of the first record.
+  // Without `width`, it is that of the first record. Each of `to_fill`, which are in order, gets
+  // empty cells up to it.
   CsvTable(const Dialect& dialect, const Records& text, std::span<const Record> records,
-           int width = -1);
+           int width = -1, std::span<const Ragged> to_fill = {});
   ~CsvTable();
 
   int width() const;

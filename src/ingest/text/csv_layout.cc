@@ -103,8 +103,10 @@ size_t find_header(const CsvSample& sample, const SourceOptions& options) {
     return *known;
   }
   const size_t titles = skip_details(sample, count_title_rows(sample));
-  // Where all is text, nothing shows that the line above is a title and not a short header.
-  if (titles > 0 && !rows[titles].follows_blank && rows[titles - 1].filled() > 1 &&
+  // Where all is text, nothing shows that the line above is a title and not a short header, as
+  // "name" is above "Smith, John".
+  if (titles > 0 && !rows[titles].follows_blank &&
+      (rows[titles - 1].filled() > 1 || (titles == 1 && rows.front().width() == 1)) &&
       !rows[titles - 1].cells[0].starts_with('#') && !has_typed_cell(rows[titles - 1]) &&
       !has_typed_cell(rows[titles]) && words_above_values(rows.subspan(titles)) == 0) {
     refuse_two_headers(rows[titles - 1], rows[titles]);
@@ -227,7 +229,9 @@ CsvLayout find_layout(const CsvSample& sample, const SourceOptions& options) {
   CsvLayout layout{.dialect = sample.dialect};
   if (text.no_header) {
     layout.data_line = sample.rows.front().line;
-    layout.width = sample.usual_width;
+    layout.width = text.fill_short_rows
+                       ? std::max(1, std::ranges::max(sample.rows, {}, &SampleRow::width).width())
+                       : sample.usual_width;
     layout.is_all_quoted = std::ranges::all_of(sample.rows, &SampleRow::is_all_quoted);
   } else {
     place_header(layout, sample, options);
@@ -236,6 +240,9 @@ CsvLayout find_layout(const CsvSample& sample, const SourceOptions& options) {
   if (layout.dialect.delimiter == kNoDelimiter && layout.width == 1 &&
       layout.names[0].find_first_of(" ,;") != std::string::npos) {
     layout.notes.emplace_back("The file was read as one column. --delimiter names a separator.");
+  }
+  if (!text.delimiter && layout.dialect.delimiter == ':') {
+    layout.notes.emplace_back("The rows were split at ':'. --delimiter names another separator.");
   }
   return layout;
 }

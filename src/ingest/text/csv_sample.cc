@@ -91,8 +91,9 @@ class Sampler {
     return escaped.flawed_rows < sample.flawed_rows ? escaped : sample;
   }
 
-  static bool is_table(const CsvSample& sample) {
+  bool is_table(const CsvSample& sample) const {
     if (sample.usual_rows == 0) return false;
+    if (options_.header_line && sample.rows.front().width() == 1) return false;
     if (sample.dialect.delimiter == ',' && is_column_of_numbers(sample)) return false;
     return sample.rows.front().width() > 1 || 2 * sample.usual_rows > std::ssize(sample.rows) ||
            (sample.usual_rows > 1 && sample.rows.back().width() == sample.usual_width);

@@ -1,21 +1,11 @@
-#include "ingest/names.h"
 #include "ingest/source.h"
+#include "ingest/text/csv_footer.h"
 #include "ingest/text/csv_layout.h"
-#include "ingest/values/words.h"
 
 namespace bergy::ingest {
 namespace {
 
 constexpr size_t kMostRecords = 64 << 10;
-
-bool is_word_for_total(std::string_view cell) {
-  std::string word = folded(cell);
-  if (word.ends_with(':')) word.pop_back();
-  static const std::set<std::string> words = {
-      "total",  "totals", "grand total", "sum",  "summe", "gesamt", "total général", "totale",
-      "totaal", "итого",  "合計",        "合计", "総計",  "总计",   "합계",          "총계"};
-  return words.contains(word);
-}
 
 std::string_view without_spaces(std::string_view text) {
   while (!text.empty() && (text.front() == ' ' || text.front() == '\t')) text.remove_prefix(1);
@@ -38,8 +28,7 @@ class CsvParser {
   Rows parse(const Records& text, bool is_last) const {
     Rows rows;
     const std::vector<Record> records = sift(text, is_last, rows);
-    const auto table =
-        std::make_shared<const CsvTable>(layout_.dialect, text, records, layout_.width);
+    const std::shared_ptr<const CsvTable> table = split(text, records);
     rows.borrowed_from.push_back(table);
     rows.lines.reserve(records.size());
     rows.texts.reserve(records.size());
@@ -59,7 +48,8 @@ class CsvParser {
       rows.columns.push_back(
           {column < std::ssize(layout_.names) ? layout_.names[column] : "", to_cells(raw)});
     }
-    drop_strays(rows, is_last);
+    drop_strays(rows);
+    if (is_last && !options_.skip_footer) drop_rows(rows, find_footer(rows));
     return rows;
   }
 
@@ -95,6 +85,14 @@ class CsvParser {
     return records;
   }
 
+  std::shared_ptr<const CsvTable> split(const Records& text,
+                                        std::span<const Record> records) const {
+    auto table = std::make_shared<const CsvTable>(layout_.dialect, text, records, layout_.width);
+    if (!options_.fill_short_rows || table->ragged().empty()) return table;
+    return std::make_shared<const CsvTable>(layout_.dialect, text, records, layout_.width,
+                                            table->ragged());
+  }
+
   bool is_row_of_nulls(std::string_view blank) const {
     return options_.keep_blank_rows &&
            std::ranges::count(blank, layout_.dialect.delimiter) + 1 == layout_.width;
@@ -113,7 +111,11 @@ class CsvParser {
     if (cells > layout_.width) {
       problem.hint = "A value that holds the separator needs quotes.";
     } else if (is_final) {
-      problem.hint = "If it is a footer, pass --skip-footer 1; else the file may be cut short.";
+      problem.hint =
+          "If it is a footer, pass --skip-footer 1; else the file may be cut short. "
+          "--fill-short-rows loads nulls for the cells that a row lacks.";
+    } else {
+      problem.hint = "If its last cells are empty, pass --fill-short-rows.";
     }
     return problem;
   }
@@ -140,36 +142,23 @@ class CsvParser {
     return true;
   }
 
-  static bool is_total(const Rows& rows, size_t row) {
-    auto texts = rows.columns | std::views::transform([&](const CellColumn& column) {
-                   return column.cells[row].text();
-                 });
-    const auto first = std::ranges::find_if_not(texts, &std::string_view::empty);
-    return first != texts.end() && is_word_for_total(*first) &&
-           std::ranges::any_of(texts, looks_typed);
-  }
-
-  std::optional<Problem> stray_problem(const Rows& rows, size_t row, bool is_last) const {
+  std::optional<Problem> stray_problem(const Rows& rows, size_t row) const {
     for (size_t i = layout_.names.size(); i < rows.columns.size(); ++i) {
       if (rows.columns[i].cells[row].text().empty()) continue;
       return Problem{
           format_text("the row has a value in cell {}, where the header has none", i + 1),
           "A value that holds the separator needs quotes."};
     }
-    if (is_last && row + 1 == rows.size() && !options_.skip_footer && is_total(rows, row)) {
-      return Problem{"the last row looks like a row of totals",
-                     "Leave it out with --skip-footer 1, or keep it with --skip-footer 0."};
-    }
     return std::nullopt;
   }
 
-  void drop_strays(Rows& rows, bool is_last) const {
+  void drop_strays(Rows& rows) const {
     std::vector<Fault> strays;
     for (size_t row = 0; row < rows.size(); ++row) {
       if (repeats_header(rows, row)) {
         ++rows.repeated_headers;
         strays.push_back({row});
-      } else if (auto problem = stray_problem(rows, row, is_last)) {
+      } else if (auto problem = stray_problem(rows, row)) {
         strays.push_back({row, std::move(*problem)});
       }
     }
@@ -206,7 +195,7 @@ Source open_csv(const Input& input, const std::string& encoding, const std::stri
   const CutOptions cutting{
       .piece_bytes = options.piece_bytes(),
       .most_records = kMostRecords,
-      .final_records = static_cast<size_t>(text.skip_footer.value_or(1)),
+      .final_records = static_cast<size_t>(text.skip_footer.value_or(kMostFooterRows)),
       .counts = [parser](std::string_view record) { return !parser->is_blank(record); }};
   return {.input = input,
           .description = describe(layout, encoding),

@@ -58,6 +58,7 @@ class Scanner {
   }
 
   std::optional<int64_t> take_time() {
+    const std::optional<Half> half = at_digit() ? std::nullopt : take_half_before();
     const Part hours = take_number(2);
     if (hours.digits == 0 || !take(":")) return {};
     const Part minutes = take_number(2);
@@ -72,7 +73,7 @@ class Scanner {
       nanos = fraction.value;
       for (int digits = fraction.digits; digits < 9; ++digits) nanos *= 10;
     }
-    const std::optional<int> hour = take_half_of_day(hours.value);
+    const std::optional<int> hour = hour_of_day(hours.value, half ? half : take_half_after());
     if (!hour) return {};
     return ((((*hour * 60) + minutes.value) * 60) + seconds.value) * kNanosPerSecond + nanos;
   }
@@ -80,7 +81,9 @@ class Scanner {
   bool take_time_separator() {
     if (take("T") || take("t")) return true;
     take(",");
-    return skip_spaces();
+    if (!skip_spaces()) return false;
+    take("at ");
+    return true;
   }
 
   // Abbreviations such as CST and IST each stand for several zones, and are refused.
@@ -99,6 +102,8 @@ class Scanner {
   }
 
  private:
+  enum class Half : uint8_t { Morning, Afternoon };
+
   struct Part {
     int value = 0;
     int digits = 0;
@@ -208,18 +213,28 @@ class Scanner {
     return month > 0 && day.digits > 0 && day.digits <= 2 && (year.digits == 2 || year.digits == 4);
   }
 
-  std::optional<int> take_half_of_day(int hour) {
-    if (!at_end()) {
-      const std::string_view before = text_;
-      skip_spaces();
-      const bool is_morning = take("AM") || take("am") || take("a.m.");
-      if (is_morning || take("PM") || take("pm") || take("p.m.")) {
-        if (hour < 1 || hour > 12) return {};
-        return (hour % 12) + (is_morning ? 0 : 12);
-      }
-      text_ = before;
-    }
-    return hour < 24 ? std::optional(hour) : std::nullopt;
+  // As spreadsheets write it in Korean, Japanese and Chinese.
+  std::optional<Half> take_half_before() {
+    const bool is_morning = take("오전") || take("午前") || take("上午");
+    if (!is_morning && !take("오후") && !take("午後") && !take("下午")) return {};
+    skip_spaces();
+    return is_morning ? Half::Morning : Half::Afternoon;
+  }
+
+  std::optional<Half> take_half_after() {
+    if (at_end()) return {};
+    const std::string_view before = text_;
+    skip_spaces();
+    if (take("AM") || take("am") || take("a.m.")) return Half::Morning;
+    if (take("PM") || take("pm") || take("p.m.")) return Half::Afternoon;
+    text_ = before;
+    return {};
+  }
+
+  static std::optional<int> hour_of_day(int hour, std::optional<Half> half) {
+    if (!half) return hour < 24 ? std::optional(hour) : std::nullopt;
+    if (hour < 1 || hour > 12) return {};
+    return (hour % 12) + (half == Half::Morning ? 0 : 12);
   }
 
   std::string_view text_;

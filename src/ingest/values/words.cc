@@ -16,12 +16,19 @@ bool is_one_of(std::string_view text, std::initializer_list<std::string_view> wo
 }  // namespace
 
 bool is_word_for_null(std::string_view text) {
-  return is_one_of(text, {"null", "none", "na", "n/a", "#n/a", "<na>", "nan", "nat", "\\n"});
+  return text.size() <= 4 &&
+         is_one_of(text, {"null", "none", "na", "n/a", "#n/a", "<na>", "nan", "nat", "\\n"});
 }
 
 std::optional<bool> scan_boolean(std::string_view text, bool is_lenient) {
   if (is_one_of(text, {"true"})) return true;
   if (is_one_of(text, {"false"})) return false;
+  // As spreadsheets write them in German, French, Spanish, Italian, Portuguese and Dutch.
+  const auto is_exactly = [&](std::initializer_list<std::string_view> words) {
+    return std::ranges::contains(words, text);
+  };
+  if (is_exactly({"WAHR", "VRAI", "VERDADERO", "VERO", "VERDADEIRO", "WAAR"})) return true;
+  if (is_exactly({"FALSCH", "FAUX", "FALSO", "ONWAAR"})) return false;
   if (is_lenient && is_one_of(text, {"t", "yes", "y", "1"})) return true;
   if (is_lenient && is_one_of(text, {"f", "no", "n", "0"})) return false;
   return std::nullopt;
