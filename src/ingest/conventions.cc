@@ -35,9 +35,10 @@ std::vector<DateOrder> possible_orders(const MomentProfile& moments) {
     if (most > 0 && moments.fitting[std::to_underlying(order)] == most) orders.push_back(order);
   }
   // Most dates such as 25/03/26 could start with the year, but a year varies less than a day,
-  // unless each date is the first of its month.
+  // unless the dates are the starts or the ends of months.
   const auto spread = [](const MomentProfile::Range& range) { return range.most - range.least; };
-  if (orders.size() > 1 && moments.last_parts.most > 1 &&
+  const bool may_be_monthly = moments.last_parts.most == 1 || moments.last_parts.most == 31;
+  if (orders.size() > 1 && !may_be_monthly &&
       spread(moments.first_parts) > spread(moments.last_parts)) {
     std::erase(orders, DateOrder::YearFirst);
   }

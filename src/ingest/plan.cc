@@ -121,11 +121,15 @@ class Planner {
           format_text("Left out the {} {}, which the table lacks.", noun, join(names, ", ")));
       return;
     }
-    const std::string nearest = suggest_nearest(extra.front(), names_of(columns_));
+    const bool is_of_folder =
+        std::ranges::contains(sources_[file].input.folder_values | std::views::keys, extra.front());
+    const std::string remark =
+        is_of_folder ? format_text("A folder's name gives the column {}.", names.front())
+                     : suggest_nearest(extra.front(), names_of(columns_));
     refuse(format_text("{} has the {} {}, which the table lacks", sources_[file].input.name, noun,
                        join(names, ", ")),
            format_text("{}{}Add what is new with --evolve, or leave it out with --ignore-extra.",
-                       nearest, nearest.empty() ? "" : " "));
+                       remark, remark.empty() ? "" : " "));
   }
 
   void drop_unfilled_columns() {
@@ -231,6 +235,10 @@ class Planner {
     column.field.type = is_partitioned_by_time && column.all.moments.count > 0
                             ? infer_moment_type(column.all.moments, inference_)
                             : infer_type(column.all, column.name, inference_);
+    if (column.all.values + column.all.words_for_null == 0) {
+      plan_.notes.push_back(format_text(
+          "Column {} is text, as it has no values. --type sets another type.", shown(column.name)));
+    }
   }
 
   void choose_key() {

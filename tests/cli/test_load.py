@@ -97,6 +97,7 @@ def test_folders_give_the_columns_that_their_files_lack(bergy, load):
     # As after a shell has expanded a glob.
     bergy.run("load", "u", *sorted((bergy.folder / "export").glob("*/*/*.parquet")))
     assert bergy.scan("u") == rows.to_pylist()
+    assert "A folder's name gives the column 'env'" in load.error("id\n4\n", name="env=a/in.csv")
 
 
 TYPED = pa.table(

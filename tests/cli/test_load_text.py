@@ -170,6 +170,12 @@ def test_a_code_page_is_recognised_and_named(load, encoding, names):
             ["--date-order", "ymd"],
             ["2024-03-01", "2026-04-01"],
         ),
+        (
+            "a,v\nx,24-12-31\ny,26-06-30\n",
+            "ambiguous",
+            ["--date-order", "ymd"],
+            ["2024-12-31", "2026-06-30"],
+        ),
         ('a\tv\n1\t"Hi" she said\n', "line 2", ["--quote", "none"], ['"Hi" she said']),
         (
             "a,v\nx,2026-01-01 10:00:00.123456789\n",
@@ -255,6 +261,11 @@ def test_empty_text_nulls_and_spaces(load):
     assert load.column("b") == ["", None, " x ", "y", None, "-", "z"]
     load(content, "--keep-spaces", "--keep-blank-rows", "--mode", "overwrite")
     assert load.column("b") == ["", None, " x ", " y ", "-", "-", None, "z"]
+
+
+def test_a_column_without_values_is_text_and_says_so(load):
+    assert "Column 'b' is text, as it has no values" in load("a,b\n1,\n")
+    assert load.types() == {"a": "long", "b": "string"}
 
 
 def test_one_column_is_not_split_at_its_commas(load):
