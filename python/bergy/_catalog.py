@@ -148,6 +148,9 @@ class Catalog:
         """
         if schema is None and rows is None:
             raise TypeError("create_table needs a schema or rows")
+        known = (
+            None if schema is None or rows is None else _native.parse_schema(native_schema(schema))
+        )
         definition = {
             "schema": None if schema is None else native_schema(schema),
             "partition_by": _arguments.listed(partition_by),
@@ -156,7 +159,7 @@ class Catalog:
             "properties": _arguments.properties(properties),
             "location": _arguments.location(location),
             "if_exists": if_exists,
-            "rows": None if rows is None else native_rows(rows, None),
+            "rows": None if rows is None else native_rows(rows, known),
         }
         return self._wrap(self._native.create_table(dotted(name), definition))
 

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 from bergy import _hints, _native
 from bergy._conditions import Column
 from bergy._hints import Comparison, Hint
-from bergy._inputs import need
 from bergy._native import Rows
+from bergy._optional import need
 
 if TYPE_CHECKING:
     import duckdb

@@ -1,15 +1,14 @@
-"""Rows and schemas of any library, as Arrow capsules. No library is imported unless it is used."""
+"""Rows and schemas of any library, as Arrow capsules."""
 
 from __future__ import annotations
 
-import importlib
-import sys
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import find_spec
 from typing import Any, Protocol, TypeAlias
 
 from bergy import _native
 from bergy._arguments import plain_value
+from bergy._optional import is_instance, need
 from bergy.values import Schema
 
 _BATCH_ROWS = 1 << 17
@@ -37,20 +36,8 @@ class Source:
         raise NotImplementedError
 
 
-def need(module: str) -> Any:  # noqa: ANN401
-    try:
-        return importlib.import_module(module)
-    except ModuleNotFoundError as error:
-        package = module.partition(".")[0]
-        raise ModuleNotFoundError(f"this needs {package}: install it", name=package) from error
-
-
-def is_instance(value: object, module: str, name: str) -> bool:
-    return isinstance(value, getattr(sys.modules.get(module), name, ()))
-
-
-def native_rows(rows: Data, schema_if_empty: object) -> _native.Input:
-    """`schema_if_empty` is the capsule of a schema."""
+def native_rows(rows: Data, table: Schema | None, *, alike: bool = False) -> _native.Input:
+    """`table` is where they go. With `alike`, a list's dicts must all have the same keys."""
     if isinstance(rows, Source):
         return rows._open()
     if is_instance(rows, "duckdb", "DuckDBPyRelation") and find_spec("pyarrow"):
@@ -58,21 +45,26 @@ def native_rows(rows: Data, schema_if_empty: object) -> _native.Input:
         rows = rows.to_arrow_reader(_BATCH_ROWS)  # type: ignore[union-attr]
     elif is_instance(rows, "pyarrow.dataset", "Dataset"):
         rows = rows.scanner().to_reader()  # type: ignore[union-attr]
+    if_empty: Any = table
     if is_instance(rows, "pyarrow", "RecordBatchReader"):
-        schema_if_empty = rows.schema.__arrow_c_schema__()  # type: ignore[union-attr]
-    return _streams(rows), schema_if_empty
+        if_empty = rows.schema  # type: ignore[union-attr]
+    streams = (one_stream(frame, table, alike=alike) for frame in _frames(rows))
+    return streams, None if if_empty is None else if_empty.__arrow_c_schema__()
 
 
-def one_stream(rows: Data) -> object:
+def one_stream(rows: Data, table: Schema | None, *, alike: bool = False) -> object:
     """The capsule of a frame's stream."""
     frame: Any = rows
     if is_instance(frame, "pandas", "DataFrame"):
         frame = _from_pandas(frame)
-    elif isinstance(frame, Mapping):
-        frame = _from_columns(frame)
-    elif _is_records(frame):
-        names = dict.fromkeys(name for record in frame for name in record)
-        frame = need("pyarrow").table({name: [each.get(name) for each in frame] for name in names})
+    elif isinstance(frame, Mapping) or _is_records(frame):
+        from bergy._plain_data import from_columns, from_records
+
+        known = table.fields if table else []
+        if isinstance(frame, Mapping):
+            frame = from_columns(frame, known)
+        else:
+            frame = from_records(frame, known, alike=alike)
     elif hasattr(frame, "__arrow_c_array__") and not hasattr(frame, "__arrow_c_stream__"):
         frame = need("pyarrow").record_batch(frame)
     if not hasattr(frame, "__arrow_c_stream__"):
@@ -83,16 +75,16 @@ def one_stream(rows: Data) -> object:
     return frame.__arrow_c_stream__()
 
 
-def _streams(rows: Any) -> Iterator[object]:  # noqa: ANN401
+def _frames(rows: Any) -> Iterator[Data]:  # noqa: ANN401
     # Python pulls these itself: a C stream would keep only the text of what they raise.
     if is_instance(rows, "polars", "LazyFrame"):
-        yield one_stream(rows.clear().collect())
-        yield from map(one_stream, rows.collect_batches())
+        yield rows.clear().collect()
+        yield from rows.collect_batches()
     elif is_instance(rows, "pyarrow", "RecordBatchReader") or _is_parts(rows):
         for part in rows:
-            yield from _streams(part)
+            yield from _frames(part)
     else:
-        yield one_stream(rows)
+        yield rows
 
 
 def _is_records(rows: object) -> bool:
@@ -103,17 +95,6 @@ def _is_parts(rows: object) -> bool:
     if hasattr(rows, "__arrow_c_stream__") or _is_records(rows):
         return False
     return isinstance(rows, Iterator | list | tuple)
-
-
-def _from_columns(columns: Mapping[str, Any]) -> object:
-    for name, values in columns.items():
-        # pyarrow would make a row of each character, or of each key.
-        if isinstance(values, str | bytes | Mapping | Set) or not isinstance(values, Iterable):
-            raise TypeError(
-                f"column '{name}': expected a list of values, not {type(values).__name__}\n"
-                "A dict holds whole columns. Put single rows in a list: [{...}, {...}]."
-            )
-    return need("pyarrow").table(dict(columns))
 
 
 def _from_pandas(frame: Any) -> object:  # noqa: ANN401

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from bergy import _hints
 from bergy._conditions import Column
 from bergy._hints import Comparison, Hint
-from bergy._inputs import need
+from bergy._optional import need
 
 if TYPE_CHECKING:
     import polars as pl

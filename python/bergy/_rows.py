@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from bergy import _display, _native
-from bergy._inputs import Source, need
+from bergy._inputs import Source
+from bergy._optional import need
 
 if TYPE_CHECKING:
     import pandas

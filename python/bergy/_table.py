@@ -9,6 +9,7 @@ from bergy._arguments import AsOf, Duration, Location, Names, Properties
 from bergy._conditions import Where, text_of
 from bergy._evolution import SchemaUpdate, SpecUpdate
 from bergy._handle import Handle
+from bergy._inputs import Source
 from bergy._maintenance import Maintenance, Progress
 from bergy._rows import Rows, Stream
 from bergy._scan import Scan, at_version
@@ -18,7 +19,7 @@ from bergy.values import RefMove, Snapshot
 IfExists = Literal["fail", "keep", "replace"]
 
 
-class Table(TableWrites):
+class Table(TableWrites, Source):
     """A handle on one table. It reads the version that it last loaded or committed.
 
     Each change is one atomic commit on top of whatever is latest, and is retried when a rival
@@ -172,6 +173,9 @@ class Table(TableWrites):
     def maintenance(self, progress: Progress | None = None) -> Maintenance:
         """Compaction, expiry and checks. `progress` is called with a stage, done and total."""
         return Maintenance(self._native, progress)
+
+    def _open(self) -> _native.Stream:
+        return self.scan()._open()
 
 
 def _ref_options(

@@ -79,7 +79,8 @@ class TableWrites(TableBase):
         fields. A key that is null or repeated is refused.
         """
         key = {"on": _arguments.listed(on)}
-        return self._native.upsert(self._rows(rows), native_options(options) | key)
+        # A dict that left a column out would erase its stored value.
+        return self._native.upsert(self._rows(rows, alike=True), native_options(options) | key)
 
     def upsert_writer(
         self, on: Names | None = None, **options: Unpack[WriteOptions]
@@ -122,7 +123,7 @@ class TableWrites(TableBase):
         update = {
             "set": _arguments.listed(columns),
             "using": _arguments.listed(using),
-            "compute": lambda rows: one_stream(compute(Rows(rows))),
+            "compute": lambda rows: one_stream(compute(Rows(rows)), self.schema),
         }
         return self._native.update_with(update, text_of(where), native_options(options))
 
@@ -238,8 +239,8 @@ class TableWrites(TableBase):
             )
         return native_options(options) | {"mode": mode, "where": text_of(where)}
 
-    def _rows(self, rows: Data) -> _native.Input:
-        return native_rows(rows, self.schema.__arrow_c_schema__())
+    def _rows(self, rows: Data, *, alike: bool = False) -> _native.Input:
+        return native_rows(rows, self.schema, alike=alike)
 
 
 class UpsertWriter:

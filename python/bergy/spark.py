@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 from bergy import _catalog
 from bergy._conditions import Where, text_of
-from bergy._inputs import need
 from bergy._maintenance import RewriteOptions
+from bergy._optional import need
 from bergy._scan import Scan
 from bergy._table import Table
 from bergy._table_writes import WriteMode, WriteOptions

@@ -61,6 +61,12 @@ void stop_at_exit() {
   }
 }
 
+// Older Pythons end a daemon thread that asks for the GIL by then with an unwinding that C++ cannot
+// pass through. Newer ones leave it waiting, as this does.
+void wait_if_interpreter_ended() {
+  while (Py_IsInitialized() == 0 && !is_main_thread()) pause();
+}
+
 nb::object lenient_text(std::string_view text) {
   return nb::steal(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
@@ -149,6 +155,7 @@ void Call::run(const std::function<void()>& work) {
       changed_.notify_all();
     });
     serve();
+    wait_if_interpreter_ended();
   }
   if (cancelled_) connection_->runtime.cancellation->reset();
   if (raised_) raise_instead(raised_, outcome);
@@ -186,6 +193,7 @@ void Call::serve() {
 
 void Call::with_gil(const std::function<void()>& code) {
   if (raised_) return;
+  wait_if_interpreter_ended();
   const nb::gil_scoped_acquire locked;
   try {
     code();

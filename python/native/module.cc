@@ -16,6 +16,8 @@ NB_MODULE(_native, module) {
   module.def("format_name", [](nb::handle parts) {
     return show(to_dotted_name(read_as<std::vector<std::string>>(parts)));
   });
+  module.def("parse_schema",
+             [](nb::handle schema) { return show(read_schema(schema, kLatestFormatVersion)); });
   module.def("milliseconds", [](nb::handle duration) {
     return read_as<std::chrono::milliseconds>(duration).count();
   });

@@ -9,7 +9,7 @@ ScanOptions read_struct(nb::handle object) {
   const Members members(object);
   ScanOptions options;
   members("where", options.where)("select", options.select)("as_of", options.as_of);
-  members("limit", options.limit)("where_is_hint", options.where_is_hint);
+  members("limit", options.limit);
   return options;
 }
 

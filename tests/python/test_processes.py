@@ -1,5 +1,7 @@
 """Threads, signals and other processes."""
 
+import contextlib
+import mmap
 import os
 import pickle
 import signal
@@ -8,7 +10,9 @@ import subprocess
 import sys
 import textwrap
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pyarrow as pa
 import pytest
@@ -65,6 +69,19 @@ ENDLESS = {
 }
 
 
+MEMORY_LIMIT_BYTES = 1 << 30
+
+
+def kill_if_it_swells(process):
+    """Endless rows that are gathered, and not streamed, must not take the machine's memory."""
+    with contextlib.suppress(FileNotFoundError, ProcessLookupError):
+        while process.returncode is None:
+            pages = int(Path(f"/proc/{process.pid}/statm").read_text().split()[1])
+            if pages * mmap.PAGESIZE > MEMORY_LIMIT_BYTES:
+                process.kill()
+            time.sleep(0.02)
+
+
 @pytest.mark.parametrize("work", ENDLESS)
 def test_ctrl_c_stops_a_call_and_the_connection_goes_on(catalog, tmp_path, work):
     catalog.create_table("t", {"id": "long"})
@@ -88,6 +105,7 @@ def test_ctrl_c_stops_a_call_and_the_connection_goes_on(catalog, tmp_path, work)
     """
     arguments = [sys.executable, "-c", textwrap.dedent(program)]
     with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as process:
+        threading.Thread(target=kill_if_it_swells, args=[process], daemon=True).start()
         try:
             assert process.stdout.readline() == "working\n"
             process.send_signal(signal.SIGINT)
