@@ -56,7 +56,8 @@ CREATE TABLE orders (
 ALTER TABLE orders WRITE ORDERED BY id;
 
 CREATE VIEW daily_revenue COMMENT 'Paid orders by day' AS
-SELECT CAST(ordered_at AS DATE) AS day, count(*) AS orders, sum(amount) AS revenue
+SELECT CAST(ordered_at AS DATE) AS day,
+       count(*) AS orders, sum(amount) AS revenue
 FROM orders WHERE status = 'paid'
 GROUP BY CAST(ordered_at AS DATE);
 )sql";
@@ -112,13 +113,16 @@ std::vector<ShopEvent> shop_week(std::chrono::sys_days today) {
      "ALTER TABLE orders REPLACE PARTITION FIELD days(ordered_at) WITH hours(ordered_at)");
   take_orders(days(6), days(6) + hours(20), hours(4), kCoupon);
   take_orders(days(6) + hours(20), days(7), minutes(12), kCoupon);
-  at(days(6) + hours(9), "ALTER TABLE orders CREATE BRANCH refunds");
-  at(days(6) + hours(10),
+
+  // These fall among the last appends, so that a history's first page has them.
+  const minutes closing = days(7);
+  at(closing - minutes(90), "ALTER TABLE orders CREATE BRANCH refunds");
+  at(closing - minutes(78),
      "UPDATE orders.branch_refunds SET status = 'refunded' WHERE product_id = 10 AND id <= 2400");
-  at(days(6) + hours(13), "DELETE FROM orders.branch_refunds WHERE status = 'cancelled'");
-  at(days(6) + hours(15), format_text(kWholesale, start + days(6) + hours(15)));
-  at(days(6) + hours(18), "DELETE FROM customers WHERE id > 495");
-  at(days(6) + hours(18) + minutes(1), "DELETE FROM orders WHERE customer_id > 495");
+  at(closing - minutes(54), "DELETE FROM orders.branch_refunds WHERE status = 'cancelled'");
+  at(closing - minutes(42), format_text(kWholesale, start + closing - minutes(42)));
+  at(closing - minutes(19), "DELETE FROM customers WHERE id > 495");
+  at(closing - minutes(18), "DELETE FROM orders WHERE customer_id > 495");
 
   std::ranges::stable_sort(events, {}, &ShopEvent::time);
   return events;
