@@ -208,6 +208,15 @@ def test_the_tree_marks_what_a_commit_wrote_and_what_it_reused(sales):
         assert (file["origin"], file["records"], file["verdict"]) == (manifest["origin"], 2, None)
 
 
+def test_manifests_come_newest_first_unless_an_older_one_has_the_file_to_read(sales):
+    def days(**query):
+        manifests = get(sales, "/tree", **query)["manifests"]["items"]
+        return [m["partitions"][0]["lower"][-1] for m in manifests if m["content"] == "data"]
+
+    assert days() == days(filter="id = 1") == ["3", "2", "1"]
+    assert days(filter="id = 1", only="read") == ["1", "3", "2"]
+
+
 @pytest.mark.parametrize(
     "where",
     [

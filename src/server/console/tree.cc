@@ -4,6 +4,7 @@
 #include <ranges>
 
 #include "format/partition_text.h"
+#include "plan/bounds_cache.h"
 #include "plan/commit_files.h"
 #include "plan/explanation.h"
 #include "plan/scan_plan.h"
@@ -69,7 +70,7 @@ class Tree {
         explanation_(question.table, snapshot_, *question.schema,
                      question.filter.value_or(Filter())) {}
 
-  // Places in the list, those that the commit wrote first.
+  // Places in the list: those that the commit wrote, and then the newest.
   std::vector<size_t> manifests_of_kind(std::string_view only) const {
     const std::vector<ManifestFile>& all = explanation_.manifests();
     std::vector<size_t> places;
@@ -77,9 +78,28 @@ class Tree {
       if (is_of_kind(only, origin_of(snapshot_, all[i]), explanation_.is_read(i)))
         places.push_back(i);
     }
-    std::ranges::stable_partition(places,
-                                  [&](size_t i) { return was_written_by(snapshot_, all[i]); });
+    std::ranges::stable_sort(places, std::greater(), [&](size_t i) {
+      return std::pair(was_written_by(snapshot_, all[i]), all[i].sequence_number);
+    });
     return places;
+  }
+
+  // A filter on other columns than the partitions' reads every manifest, maybe for one file. For a
+  // question that has a filter.
+  void put_first_those_with_data_to_read(std::vector<size_t>& places) const {
+    std::vector<int64_t> files_read(explanation_.manifests().size());
+    const Filter& filter = *question_.filter;
+    const std::vector<ColumnBounds> columns = BoundsCache::columns_of(filter);
+    const auto is_known_miss = [&](const ManifestFile& manifest) {
+      return !columns.empty() && BoundsCache::of_process().count_if_none_match(
+                                     question_.table, manifest, filter, columns);
+    };
+    parallel_for(question_.table.runtime, places.size(), [&](size_t i) {
+      const ManifestFile& manifest = explanation_.manifests()[places[i]];
+      if (manifest.content != ManifestContent::Data || is_known_miss(manifest)) return;
+      files_read[places[i]] = explanation_.count_files_read(places[i]);
+    });
+    std::ranges::stable_partition(places, [&](size_t place) { return files_read[place] > 0; });
   }
 
   std::optional<int64_t> count_files_read(size_t place) const {
@@ -146,7 +166,8 @@ Response show_tree(Console& /*console*/, const Call& call) {
   const auto of_kind = [&](std::string_view kind) {
     return tree ? tree->manifests_of_kind(kind) : std::vector<size_t>();
   };
-  const std::vector<size_t> places = of_kind(only);
+  std::vector<size_t> places = of_kind(only);
+  if (tree && only == "read") tree->put_first_those_with_data_to_read(places);
   const std::span<const size_t> page = window.of(places);
   std::vector<std::optional<int64_t>> files_read(page.size());
   parallel_for(question.table.runtime, page.size(),

@@ -24,7 +24,7 @@ def test_markup_is_shown_as_text_on_every_page(visitor, bergy):
         CREATE NAMESPACE "{namespace}" WITH DBPROPERTIES ('{marked("key")}' = '{marked("own")}');
         CREATE TABLE {table} (id INT, "{column}" STRING COMMENT '{marked("doc")}')
             PARTITIONED BY ("{column}") TBLPROPERTIES ('{marked("key")}' = '{marked("setting")}');
-        INSERT INTO {table} VALUES (1, '{marked("value")}');
+        INSERT INTO {table} SELECT range, '{marked("value")}' FROM range(500);
         ALTER TABLE {table} CREATE BRANCH "{marked("branch")}";
         ALTER TABLE {table} RENAME COLUMN id TO "{marked("renamed")}";
         INSERT INTO {table} VALUES (2, 'plain');
@@ -49,12 +49,15 @@ def test_markup_is_shown_as_text_on_every_page(visitor, bergy):
         ("Rows", ["column", "value"]),
         ("Evolution", ["renamed", "column"]),
         ("Connect", ["space", "table"]),
-        ("Health", ["value"]),
-        ("History", ["branch"]),
     ]:
         visitor.go_to_tab(tab)
         shows(*words)
+    visitor.go_to_tab("Health")
+    visitor.card("Largest partitions").locator(".recharts-bar-rectangle").first.hover()
+    shows("column", "value")
 
+    visitor.go_to_tab("History")
+    shows("branch")
     visitor.role("button", "Tag…").click()
     visitor.role("textbox", "Name").fill(marked("tag"))
     visitor.page.keyboard.press("Enter")

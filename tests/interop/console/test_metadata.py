@@ -62,9 +62,10 @@ def test_a_filter_shows_what_is_skipped_and_why(visitor, bergy, days):
     expect(manifests(visitor).locator(".verdict strong")).to_have_text(["Skipped:"] * 8)
 
 
-def test_the_tree_opens_at_what_a_filter_reads(visitor, days):
-    visitor.open(*TABLE, tab="metadata", filter="day = '2026-01-01'")
-    expect(visitor.stat("Manifests read")).to_have_text("1 of 10")
+@pytest.mark.parametrize(("where", "read"), [("day = '2026-01-01'", 1), ("id = 1", 10)])
+def test_the_tree_opens_at_what_a_filter_reads(visitor, days, where, read):
+    visitor.open(*TABLE, tab="metadata", filter=where)
+    expect(visitor.stat("Manifests read")).to_have_text(f"{read} of 10")
     expect(files(visitor)).to_contain_text("Read: every row matches")
 
 

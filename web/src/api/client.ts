@@ -60,7 +60,10 @@ async function send<Body>(url: string, request: RequestInit): Promise<Body> {
 async function sendSigned<Body>(path: string, request: RequestInit): Promise<Body> {
   // A browser takes such a name for a step in the path, even escaped, and would ask for another.
   if (/^[^?]*\/\.\.?([/?]|$)/.test(path)) {
-    throw new ApiError(400, "A browser cannot ask for a name of one or two dots. Use bergy describe.");
+    throw new ApiError(
+      400,
+      "A browser cannot ask for a name of one or two dots. Use bergy describe.",
+    );
   }
   const { token } = credentials.get();
   const headers = new Headers(request.headers);

@@ -364,7 +364,10 @@ export interface Manifest {
   filesRead: number | null;
 }
 
-/** GET TABLE/tree. Manifests that the commit wrote come first. */
+/**
+ * GET TABLE/tree. Manifests that the commit wrote come first, and then the newest. With
+ * `only=read`, those that list a data file to read come before all others.
+ */
 export interface TreeQuery extends SnapshotQuery, PageQuery {
   /** "read" and "skipped" need a filter. */
   only?: Origin | "read" | "skipped";

@@ -26,12 +26,12 @@ function EntryLink({ entry }: { entry: Entry }) {
   );
 }
 
-function Folder({ entry }: { entry: Entry }) {
+function Folder({ entry, isAlone }: { entry: Entry; isAlone: boolean }) {
   const levels = [...entry.namespace, entry.name];
   const { names } = useRoute();
   const holdsPage = levels.every((level, depth) => names[depth] === level);
   // It opens when the page moves into it, and closes only when asked to.
-  const [state, setState] = useState({ holdsPage, isOpen: holdsPage });
+  const [state, setState] = useState({ holdsPage, isOpen: holdsPage || isAlone });
   if (state.holdsPage !== holdsPage) setState({ holdsPage, isOpen: state.isOpen || holdsPage });
   return (
     <>
@@ -57,7 +57,11 @@ export function CatalogTree({ namespace }: { namespace: Namespace }) {
     <ul className="tree">
       {data.items.map((entry) => (
         <li key={entryHref(entry)}>
-          {entry.kind === "namespace" ? <Folder entry={entry} /> : <EntryLink entry={entry} />}
+          {entry.kind === "namespace" ? (
+            <Folder entry={entry} isAlone={data.total === 1} />
+          ) : (
+            <EntryLink entry={entry} />
+          )}
         </li>
       ))}
       {data.total > limit && (

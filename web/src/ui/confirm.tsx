@@ -14,7 +14,6 @@ interface Props<Request> {
   change: UseMutationResult<unknown, Error, Request>;
   request: Request;
   onClose: () => void;
-  onDone?: () => void;
   children: ReactNode;
 }
 
@@ -26,15 +25,11 @@ function explain(error: Error): string {
 
 /** Asks before a change, makes it, and stays open with the reason if the server refuses. */
 export function Confirm<Request>(props: Props<Request>) {
-  const { title, action, isDangerous, change, request, onClose, onDone, children } = props;
+  const { title, action, isDangerous, change, request, onClose, children } = props;
   const submit = (event: SyntheticEvent) => {
     event.preventDefault();
     if (change.isPending) return;
-    const onSuccess = () => {
-      onDone?.();
-      onClose();
-    };
-    change.mutate(request, { onSuccess });
+    change.mutate(request, { onSuccess: onClose });
   };
   // Not sooner, since a page that fails to load would take the reason away with it.
   const cancel = () => {

@@ -98,8 +98,8 @@ export function Segments<Id extends string>({ label, choices, value, onChange }:
 export function Select({ label, choices, value, onChange }: ChoiceProps<string>) {
   return (
     <AriaSelect className="select" value={value} onChange={(id) => onChange(String(id))}>
+      <Label className="muted">{label}</Label>
       <AriaButton className="button plain">
-        <Label className="muted">{label}</Label>
         <SelectValue className="clip">{({ selectedText }) => selectedText}</SelectValue>
         <ChevronDown />
       </AriaButton>

@@ -15,7 +15,8 @@ interface Props<Row> {
 
 export function Grid<Row>({ label, columns, rows }: Props<Row>) {
   return (
-    <div className="grid">
+    // The keys can scroll it only if it takes the focus.
+    <div className="grid" tabIndex={0} role="group" aria-label={`${label}, scrollable`}>
       <table aria-label={label}>
         <thead>
           <tr>

@@ -18,7 +18,7 @@ export function Empty({ icon: Icon, title, children }: EmptyProps) {
   return (
     <div className="empty">
       <Icon />
-      <h3>{title}</h3>
+      <h2>{title}</h2>
       {children}
     </div>
   );

@@ -43,7 +43,7 @@ function Grants({ grants }: { grants: Grant[] }) {
 
 function Principals({ principals }: Accounts) {
   return (
-    <Card title="Principals" hint="They, their roles and the grants are changed with bergy admin.">
+    <Card title="Principals" hint="Use bergy admin to change principals, roles and grants.">
       {principals.length ? (
         <Grid
           label="Principals"

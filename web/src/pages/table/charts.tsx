@@ -12,7 +12,9 @@ interface Datum {
   fill: string;
 }
 
+const fewestBuckets = 5;
 const axis = { axisLine: false, tickLine: false, tick: { fill: "var(--muted)", fontSize: 12 } };
+const slanted = { angle: -35, textAnchor: "end", height: 56 } as const;
 const bar = { dataKey: "value", isAnimationActive: false };
 const labels = { dataKey: "value", fill: "var(--text)", fontSize: 12 };
 
@@ -31,15 +33,21 @@ const tooltip = (
   <Tooltip content={Tip} cursor={{ fill: "var(--hover)" }} isAnimationActive={false} />
 );
 
+/** Up to the target's bucket or the largest file's, and one more to show that nothing follows. */
+function bucketsInUse({ fileSizes, targetFileBytes }: Health): Health["fileSizes"] {
+  const last = fileSizes.findLastIndex((one) => one.files > 0 || one.fromBytes <= targetFileBytes);
+  return fileSizes.slice(0, Math.max(fewestBuckets, last + 2));
+}
+
 export function FileSizeChart({ health }: { health: Health }) {
-  const data = health.fileSizes.map(({ fromBytes, belowBytes, ...files }): Datum => {
+  const data = bucketsInUse(health).map(({ fromBytes, belowBytes, ...files }): Datum => {
     const label = belowBytes === null ? `≥ ${bytes(fromBytes)}` : `< ${bytes(belowBytes)}`;
     const isSmall = belowBytes !== null && belowBytes <= 0.75 * health.targetFileBytes;
     return {
       label,
       value: files.files,
       title: belowBytes === null ? label : `${bytes(fromBytes)} to ${bytes(belowBytes)}`,
-      detail: files.files ? tally(files) : "No files",
+      detail: files.files ? `${tally(files)}${isSmall ? ", all small" : ""}` : "No files",
       fill: isSmall ? "var(--chart-soft)" : "var(--chart)",
     };
   });
@@ -53,7 +61,7 @@ export function FileSizeChart({ health }: { health: Health }) {
       aria-label="Data files by size"
     >
       <CartesianGrid vertical={false} stroke="var(--line)" />
-      <XAxis dataKey="label" {...axis} interval={0} angle={-35} textAnchor="end" height={56} />
+      <XAxis dataKey="label" {...axis} interval={0} {...(data.length > fewestBuckets && slanted)} />
       <YAxis {...axis} allowDecimals={false} width="auto" tickFormatter={count} />
       {tooltip}
       <Bar {...bar} radius={[3, 3, 0, 0]} maxBarSize={44}>

@@ -1,7 +1,7 @@
 // One snapshot: what its commit did, and what can be done with it.
 
 import { Network, Rows3 } from "lucide-react";
-import { useState } from "react";
+import { useEffect, useRef, useState } from "react";
 
 import { useApi } from "../../api/hooks.ts";
 import type { Changes, Figures, Id, SnapshotDetail, TableFile } from "../../api/types.ts";
@@ -23,8 +23,8 @@ const contents: Record<TableFile["content"], string> = {
   "deletion-vector": "vector delete",
 };
 
-export function describeFile({ content, records, bytes: size, partition }: TableFile): string {
-  return [plural(records, contents[content]), bytes(size), partition].filter(Boolean).join(" · ");
+export function describeFile({ content, records, bytes: size, partition }: TableFile): string[] {
+  return [plural(records, contents[content]), bytes(size), partition].filter(Boolean);
 }
 
 function Balance({ added, removed, total }: SnapshotDetail) {
@@ -80,7 +80,7 @@ function ChangedFiles({ path }: { path: string }) {
                 <li key={index} className="row">
                   <div className="grow">
                     <FileName path={file.path} />
-                    <div className="muted small clip">{describeFile(file)}</div>
+                    <div className="muted small clip">{describeFile(file).join(" · ")}</div>
                   </div>
                   <Badge tone={file.change === "added" ? "good" : "bad"}>{file.change}</Badge>
                 </li>
@@ -99,9 +99,21 @@ function ChangedFiles({ path }: { path: string }) {
   );
 }
 
+/** A rollback takes its own button away, and the focus with it. */
+function useFocusAfterRollback(isCurrent: boolean) {
+  const wasCurrent = useRef(isCurrent);
+  useEffect(() => {
+    if (isCurrent && !wasCurrent.current && document.activeElement === document.body) {
+      document.querySelector<HTMLElement>(".commit[data-selected]")?.focus();
+    }
+    wasCurrent.current = isCurrent;
+  }, [isCurrent]);
+}
+
 function Commit({ table, path, snapshot }: TabProps & { snapshot: SnapshotDetail }) {
   const { id, parentId, time, branch, seen } = snapshot;
   const isCurrent = id === seen.currentSnapshotId;
+  useFocusAfterRollback(isCurrent);
   const parent = parentId && (
     <a className="mono" href={tabHref(table, "history", { snapshot: parentId })}>
       {parentId}

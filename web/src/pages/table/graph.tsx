@@ -41,11 +41,12 @@ function Delta({ added, removed, operation }: Snapshot) {
       <span className="muted">{`${count(files(removed))} → ${count(files(added))} files`}</span>
     );
   }
+  const rows = (added.records ?? 0) + (removed.records ?? 0);
   return (
     <>
       {!!added.records && <span className="plus">+{count(added.records)}</span>}
       {!!removed.records && <span className="minus">−{count(removed.records)}</span>}
-      {(!!added.records || !!removed.records) && <span className="muted">rows</span>}
+      {rows > 0 && <span className="muted">{rows === 1 ? "row" : "rows"}</span>}
       {!!added.deleteFiles && (
         <span className="minus">+{plural(added.deleteFiles, "delete file")}</span>
       )}

@@ -30,8 +30,9 @@ function OldSnapshots({ path }: { path: string }) {
   }
   return (
     <Stat label={label} value={bytes(data.held.bytes)}>
-      {plural(data.held.files, "file")} of {plural(data.snapshots, "snapshot")}
-      {data.oldestSnapshot !== null && `, the oldest from ${ago(data.oldestSnapshot)}`}
+      in {plural(data.held.files, "file")}
+      {data.oldestSnapshot !== null &&
+        `; the first of ${plural(data.snapshots, "snapshot")} is from ${ago(data.oldestSnapshot)}`}
     </Stat>
   );
 }

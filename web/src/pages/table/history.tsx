@@ -41,7 +41,7 @@ export function HistoryTab({ table, path }: TabProps) {
   const position = offset === undefined ? { around: anchor.around } : { offset };
   const query = useApi<History>(`${path}/snapshots`, { ref, limit, ...position });
   const isInView = query.data?.items.some(({ id }) => id === snapshot);
-  const hasLeft = snapshot !== undefined && !isInView && snapshot !== anchor.around;
+  const hasLeft = !isInView && snapshot !== anchor.around;
   if (anchor.ref !== ref || hasLeft) {
     setAnchor({ ref, around: snapshot });
     setOffset(undefined);
@@ -75,9 +75,7 @@ export function HistoryTab({ table, path }: TabProps) {
       <Answer to={query}>{show}</Answer>
       {query.isError && (ref ?? snapshot) && (
         <p className="centre">
-          <a href={tabHref(table, "history")} onClick={() => setAnchor({})}>
-            Show the whole history
-          </a>
+          <a href={tabHref(table, "history")}>Show the whole history</a>
         </p>
       )}
     </>

@@ -46,6 +46,15 @@ function titleOf({ action }: MaintenanceStep): string {
   return actions[action] ?? action;
 }
 
+function StepName(step: MaintenanceStep) {
+  return (
+    <>
+      <strong>{titleOf(step)}</strong>
+      <div className="muted small">{step.note}</div>
+    </>
+  );
+}
+
 function Report({ report: { steps, error } }: { report: MaintenanceReport }) {
   return (
     <>
@@ -54,10 +63,9 @@ function Report({ report: { steps, error } }: { report: MaintenanceReport }) {
           label="Steps"
           rows={steps}
           columns={[
-            { title: "Step", cell: (step) => <strong>{titleOf(step)}</strong> },
-            { title: "Takes", cell: ({ removed }) => tally(removed) },
-            { title: "Leaves", cell: ({ added }) => tally(added) },
-            { title: "Note", cell: ({ note }) => <span className="muted">{note}</span> },
+            { title: "Step", cell: (step) => <StepName {...step} /> },
+            { title: "Removes", cell: ({ removed }) => tally(removed) },
+            { title: "Writes", cell: ({ added }) => tally(added) },
             {
               title: "Outcome",
               kind: "tight",

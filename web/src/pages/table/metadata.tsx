@@ -31,7 +31,7 @@ function useScope() {
 
 /**
  * A page of manifests or files, of the kind that the link's `parameter` names. Without one it has
- * all kinds, unless a filter skips the whole page: then it has what is read, if anything is.
+ * all kinds, unless a filter reads no data on the page: then it has what is read, if anything is.
  */
 function useLevel<Body>(
   path: string,
@@ -51,6 +51,15 @@ function useLevel<Body>(
 
 function areAllSkipped({ items }: Page<{ verdict: Verdict | null }>): boolean {
   return items.every(({ verdict }) => verdict?.isRead === false);
+}
+
+/** Whether only another page can have a data file that is read. */
+function leadsToNoFile({ items, total }: Page<Manifest>): boolean {
+  return total > items.length && !items.some(hasDataToRead);
+}
+
+function hasDataToRead({ filesRead, content }: Manifest): boolean {
+  return Boolean(filesRead) && content === "data";
 }
 
 function Share({ label, read, skipped }: { label: string; read: number; skipped: number }) {
@@ -155,7 +164,7 @@ function Diagram({ table, path, tree, snapshot, shown }: DiagramProps) {
   const { items } = tree.manifests;
   const open =
     items.find(({ index }) => String(index) === params.manifest) ??
-    items.find(({ filesRead, content }) => filesRead && content === "data") ??
+    items.find(hasDataToRead) ??
     items[0];
   const list = (only: string, offset?: number) =>
     setParams({ ...firstFiles, only, offset: offset?.toString(), manifest: undefined });
@@ -225,7 +234,7 @@ export function MetadataTab({ table, path }: TabProps) {
     `${path}/tree`,
     { snapshot, offset },
     "only",
-    ({ counts, manifests }) => Boolean(counts.read) && areAllSkipped(manifests),
+    ({ counts, manifests }) => Boolean(counts.read) && leadsToNoFile(manifests),
   );
   const show = (tree: Tree) =>
     tree.snapshot ? (

@@ -23,7 +23,7 @@ interface BodyProps {
   icon: ReactNode;
   path: string;
   origin: Origin;
-  facts: string;
+  facts: string[];
   verdict: Verdict | null;
 }
 
@@ -37,7 +37,13 @@ function Body({ icon, path, origin, facts, verdict }: BodyProps) {
         </span>
         <Badge tone={tones[origin]}>{origin}</Badge>
       </span>
-      <span className="muted small">{facts}</span>
+      <span className="muted small">
+        {facts.map((fact, index) => (
+          <span key={index} className="fact">
+            {fact}
+          </span>
+        ))}
+      </span>
       {verdict && (
         <span className="verdict small">
           <strong>{verdict.isRead ? "Read" : "Skipped"}:</strong> {verdict.reason}
@@ -47,7 +53,7 @@ function Body({ icon, path, origin, facts, verdict }: BodyProps) {
   );
 }
 
-function describeManifest(manifest: Manifest): string {
+function describeManifest(manifest: Manifest): string[] {
   const { addedFiles, existingFiles, deletedFiles, filesRead, partitions, verdict } = manifest;
   const facts = [bytes(manifest.bytes)];
   if (addedFiles !== null && existingFiles !== null) {
@@ -61,7 +67,7 @@ function describeManifest(manifest: Manifest): string {
     if (lower === null || upper === null) continue;
     facts.push(lower === upper ? `${name} ${lower}` : `${name} ${lower} to ${upper}`);
   }
-  return facts.join(" · ");
+  return facts;
 }
 
 interface ManifestProps {

@@ -30,8 +30,6 @@ function RollbackDialog({ table, path, snapshot, onClose }: DialogProps) {
       change={useChange<RollbackRequest>(`${path}/rollback`)}
       request={{ snapshotId: id, seen }}
       onClose={onClose}
-      // The button that opened this is gone once its snapshot is current.
-      onDone={() => document.querySelector<HTMLElement>(".commit[data-selected]")?.focus()}
     >
       <p>
         Main will point at <SnapshotName {...snapshot} />, and every reader will see the rows as

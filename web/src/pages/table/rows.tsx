@@ -51,7 +51,7 @@ function Sample({ sample, isFiltered }: { sample: SampleRows; isFiltered: boolea
   const rows = plural(sample.rows.length, "row");
   return (
     <Card title={sample.hasMore || sample.gaveUp ? `A sample of ${rows}` : rows}>
-      <div className="sample" tabIndex={0} role="group" aria-label="Scrollable rows">
+      <div className="sample">
         <Grid label="Rows" columns={columns} rows={sample.rows} />
       </div>
     </Card>

@@ -29,10 +29,16 @@ export function exampleFilter({
 }: TableOverview): string {
   const lastWrite = currentSnapshot?.time ?? lastUpdated;
   const dayBefore = timestamp(lastWrite - 86_400_000).slice(0, 10);
+  const hourBefore = `${timestamp(lastWrite - 3_600_000).slice(0, 13)}:00:00`;
+  const current = specs.find(({ isCurrent }) => isCurrent)?.fields ?? [];
+  const hourly = current
+    .filter(({ transform }) => transform === "hour")
+    .map(({ column }) => column);
   const sources = specs.flatMap(({ fields }) => fields.map(({ column }) => column));
   const partitioned = columns.filter(({ name }) => sources.includes(name));
   for (const { name, type } of [...partitioned, ...columns]) {
     const column = /^[a-z_]\w*$/i.test(name) ? name : sqlIdentifier(name);
+    if (hourly.includes(name)) return `${column} >= '${hourBefore}'`;
     if (/^(date|timestamp)/.test(type)) return `${column} >= '${dayBefore}'`;
     if (/^(int|long)$/.test(type)) return `${column} < 100`;
     if (type === "string") return `${column} = 'text'`;
