@@ -34,12 +34,18 @@ class ParquetPages : public FileTable {
 };
 
 TEST_F(ParquetPages, AreSkippedByTheirStatisticsAndKeepTheirPositions) {
-  const DataFile file = write_keys(1000, pages_of(100));
+  const DataFile file = write_keys(1000, *pages_of(100).disable_dictionary());
   EXPECT_EQ(rows_read(file, "n = 250"), 100);
   EXPECT_EQ(rows_read(file, "n IN (0, 999) OR n BETWEEN 499 AND 500"), 400);
   EXPECT_EQ(rows_read(file, "n > 100"), 1000);
   EXPECT_THAT(scan({{file}}, {select({"_pos", "key"}), where("n IN (250, 999)")}),
               ElementsAre("250|750", "999|81"));
+}
+
+TEST_F(ParquetPages, AreAllReadWhereEachRunOfThemWouldNeedALargeDictionaryAgain) {
+  const DataFile file = write_keys(1000, pages_of(100));
+  EXPECT_EQ(rows_read(file, "n = 250"), 100);
+  EXPECT_EQ(rows_read(file, "n IN (0, 500, 999)"), 1000);
 }
 
 TEST_F(ParquetPages, LoseTheRowsThatAreDeletedByPosition) {
@@ -78,8 +84,8 @@ TEST_F(ParquetPages, AreCheckedAgainstTheirChecksums) {
 }
 
 TEST_F(ParquetPages, OfOtherColumnsAreReadOnlyWhereAKeyWithABloomFilterIsFound) {
-  const DataFile file =
-      write_keys(100'000, *pages_of(1000).enable_bloom_filter("key", {.ndv = 100'000}));
+  const DataFile file = write_keys(
+      100'000, *pages_of(1000).disable_dictionary()->enable_bloom_filter("key", {.ndv = 100'000}));
   EXPECT_EQ(rows_read(file, "key IN (50500, 50501)"), 2);
   EXPECT_THAT(scan({{file}}, {select({"n", "key", "_pos"}), where("key = 50500")}),
               ElementsAre("89500|50500|89500"));
