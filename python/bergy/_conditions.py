@@ -53,7 +53,7 @@ class Column:
     """A column to test. See `col`."""
 
     def __init__(self, *path: str) -> None:
-        self._name = ".".join(_quote(part, '"') for part in path)
+        self._name = ".".join(quote(part, '"') for part in path)
 
     def __eq__(self, value: object) -> Condition:  # type: ignore[override]
         return self._test(f"= {constant(value)}")
@@ -123,7 +123,7 @@ def constant(value: object) -> str:
         case float():
             return repr(plain) if math.isfinite(plain) else f"DOUBLE '{plain}'"
         case str():
-            return _quote(plain, "'")
+            return quote(plain, "'")
         case bytes():
             return f"X'{plain.hex()}'"
         case None:
@@ -139,5 +139,5 @@ def text_of(where: Where) -> str:
     return str(where)
 
 
-def _quote(text: str, mark: str) -> str:
+def quote(text: str, mark: str) -> str:
     return mark + text.replace(mark, mark * 2) + mark

@@ -3,6 +3,7 @@
 import math
 from datetime import UTC, date, datetime
 from decimal import Decimal
+from uuid import UUID
 
 import duckdb
 import polars as pl
@@ -29,6 +30,7 @@ def row(id):
         "day": [date(2026, 9, id)],
         "wall": [datetime(2026, 9, id, 12)],
         "instant": [datetime(2026, 9, id, 12, tzinfo=UTC)],
+        "fine": pa.array([datetime(2026, 9, id)], pa.timestamp("ns", "UTC")),
         "flag": [id == 2],
         "gap": pa.array([None if id == 2 else id], pa.int64()),
         "point": [{"x": id}],
@@ -39,7 +41,8 @@ def row(id):
 @pytest.fixture(scope="module")
 def only_2_is_readable(tmp_path_factory):
     """A file for each of the rows 1, 2 and 3."""
-    table = bergy.connect(tmp_path_factory.mktemp("pushdown")).create_table("t", rows=row(1))
+    catalog = bergy.connect(tmp_path_factory.mktemp("pushdown"))
+    table = catalog.create_table("t", rows=row(1), properties={"format-version": 3})
     table.append(row(2))
     table.append(row(3))
     for task in table.scan("id != 2").plan():
@@ -94,6 +97,8 @@ def test_a_polars_filter_skips_files(only_2_is_readable, condition):
         "day = '2026-09-02'",
         "wall > '2026-09-02' AND wall < '2026-09-03'",
         "instant = '2026-09-02 21:00:00+09'",
+        "fine = '2026-09-02 09:00:00+09'",
+        "day IN ('2026-09-02', '2026-09-09')",
         "point.x = 2",
         '"odd ""name"".x" = 2',
     ],
@@ -163,6 +168,59 @@ def test_duckdb_keeps_its_own_rules_for_null_and_nan(floats):
     for query in queries:
         pushed, own = (connection.sql(query.format(name)).fetchall() for name in ("pushed", "own"))
         assert sorted(pushed) == sorted(own), query
+
+
+@pytest.fixture(scope="module")
+def awkward(tmp_path_factory):
+    """A connection with a scan `pushed`, a file for each row, and DuckDB's copy of it, `own`."""
+    nanos = [-1, 1001, 2000, None]
+    rows = {
+        "id": range(4),
+        "word": ["a", None, "c", "d"],
+        "key": [UUID(int=1), UUID(int=1 << 127), UUID(int=3), None],
+        "day": pa.array([0, 1, 2**31 - 1, None], pa.date32()),
+        "wall": pa.array(nanos, pa.timestamp("ns")),
+        "instant": pa.array(nanos, pa.timestamp("ns", "UTC")),
+    }
+    table = bergy.connect(tmp_path_factory.mktemp("awkward")).create_table(
+        "t", rows=rows, partition_by="id", properties={"format-version": 3}
+    )
+    with duckdb.connect(config={"autoinstall_known_extensions": False}) as connection:
+        table.scan().to_duckdb(connection, "pushed")
+        connection.sql("CREATE TABLE own AS FROM pushed")
+        yield connection
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "ORDER BY word NULLS FIRST LIMIT 2",
+        "WHERE id > 0 ORDER BY word DESC NULLS FIRST LIMIT 2",
+        "WHERE word IS NULL",
+        "WHERE word IS NULL OR word = 'c'",
+        "WHERE word IS NOT DISTINCT FROM NULL",
+        "WHERE key = '80000000-0000-0000-0000-000000000000'",
+        "JOIN (FROM own WHERE id < 2) USING (key)",
+        "JOIN (FROM own WHERE id < 2) USING (wall)",
+        "JOIN (FROM own WHERE id = 1) USING (instant)",
+        "WHERE wall IN ('1970-01-01 00:00:00.000001001', '2000-01-01')",
+        "WHERE day IN ('infinity', '1970-01-01')",
+        *(
+            f"WHERE instant {test} '1970-01-01 00:00:00.00000{micros}Z'"
+            for test, micros in [("=", 0), ("<=", 1), (">=", 0), (">", 1), ("<", 2), ("!=", 1)]
+        ),
+        pytest.param(f"WHERE {' OR '.join(f'id = {2 * n}' for n in range(600))}", id="600 ORs"),
+    ],
+)
+def test_duckdb_finds_in_a_scan_what_it_finds_in_its_own_table(awkward, rest):
+    pushed, own = (
+        awkward.sql(f"SELECT t.id FROM {name} t {rest}").fetchall() for name in ("pushed", "own")
+    )
+    assert sorted(pushed) == sorted(own) != []
+
+
+def test_duckdb_sees_a_uuid_as_one(awkward):
+    assert awkward.sql("SELECT key FROM pushed WHERE id = 1").fetchall() == [(UUID(int=1 << 127),)]
 
 
 @pytest.mark.parametrize("engine", ["in-memory", "streaming"])
