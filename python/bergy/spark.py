@@ -53,6 +53,8 @@ def read(session: SparkSession, rows: Table | Scan, *, split_bytes: int = 128 <<
     Give filters and columns to `Table.scan`: Spark's own are applied after the rows are read.
     """
     scan = rows.scan() if isinstance(rows, Table) else rows
+    if not isinstance(scan, Scan):
+        raise TypeError(f"expected a table or a scan, not {type(rows).__name__}")
     schema = spark_schema(scan.schema)
     portable, splits = pickle.dumps(scan), scan.split(split_bytes)
 
@@ -79,13 +81,15 @@ def write(
     """
     condition = text_of(where)
     _check_write(frame, table, mode, condition, options)
-    portable = pickle.dumps(table.frozen())
+    portable, names = pickle.dumps(table.frozen()), frame.columns
 
     def write_files(batches: _Batches) -> _Batches:
         here: Table = _open_in_task(portable)
-        yield _result(here.write_files(batches, condition))
+        yield _result(here.write_files((each.rename_columns(names) for each in batches), condition))
 
-    results = _collect(_gather_partitions(frame, table), write_files)
+    # mapInArrow takes a dot in a column's name for a step into a struct.
+    numbered = _gather_partitions(frame, table).toDF(*map(str, range(len(names))))
+    results = _collect(numbered, write_files)
     files = [file for result in results for file in result]
     return table.commit_files(files, mode, condition, **options)
 

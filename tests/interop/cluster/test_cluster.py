@@ -85,6 +85,14 @@ def test_every_type_that_spark_has_survives_a_round_trip(spark, catalog):
     assert bag(plain_rows(copy.scan().to_arrow())) == bag(rows)
 
 
+def test_a_dot_in_a_name_is_part_of_the_name(spark, catalog):
+    rows = [{"id": 1, "a.b": "x", "c`d": 2}]
+    source = catalog.create_table("source", rows=rows)
+    copy = catalog.create_table("copy", source.schema, partition_by='"a.b"')
+    bergy.spark.write(bergy.spark.read(spark, source), copy)
+    assert copy.scan().to_pylist() == rows
+
+
 def test_a_type_that_spark_lacks_is_refused_by_name(spark, catalog):
     table = catalog.create_table("t", {"id": "long", "alarms": "list<time>"})
     with pytest.raises(bergy.UnsupportedError, match="'alarms'"):

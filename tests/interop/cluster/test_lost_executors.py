@@ -69,6 +69,19 @@ def test_a_write_has_each_row_once(spark, catalog, pyiceberg_ids, tmp_path):
 
 
 @pytest.mark.usefixtures("lose_a_result")
+def test_a_write_whose_shuffle_is_lost_too_has_each_row_once(spark, catalog, pyiceberg_ids):
+    table = catalog.create_table("t", {"id": "long", "part": "long"}, partition_by="part")
+    frame = spark.range(10_000, numPartitions=4).selectExpr("id", "id % 16 AS part")
+    coalesce = "spark.sql.adaptive.coalescePartitions.enabled"
+    spark.conf.set(coalesce, False)  # Or so few rows would make one task.
+    try:
+        result = bergy.spark.write(frame, table)
+    finally:
+        spark.conf.unset(coalesce)
+    assert (pyiceberg_ids("t"), result.added_files) == (list(range(10_000)), 16)
+
+
+@pytest.mark.usefixtures("lose_a_result")
 def test_a_compaction_has_each_row_once(spark, catalog, pyiceberg_ids, tmp_path):
     table = catalog.create_table("t", {"id": "long"}, partition_by="bucket(3, id)")
     for start in range(0, 500, 100):
