@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from uuid import UUID
 
 from bergy import _native
+from bergy._optional import is_instance
 from bergy.values import EPOCH, Snapshot
 
 Name: TypeAlias = str | Sequence[str]
@@ -26,6 +27,7 @@ AsOf: TypeAlias = int | str | datetime | date | Snapshot | None
 """A snapshot or its id, a branch, a tag, or a time. One without a zone is in UTC."""
 
 _MILLISECOND = timedelta(milliseconds=1)
+_TIMES_WITH_NAT = ("NaTType", "datetime64")
 
 
 def dotted(name: Name) -> str:
@@ -43,7 +45,8 @@ def listed(names: Names | None) -> list[str]:
 
 
 def location(place: Location | None) -> str:
-    return "" if place is None else os.fspath(place)
+    # A Path would merge the slashes of a URI.
+    return "" if place is None else os.path.expanduser(place)  # noqa: PTH111
 
 
 def properties(given: Properties | None) -> dict[str, str]:
@@ -64,6 +67,8 @@ def duration_ms(duration: Duration | None) -> int | None:
 
 
 def time_ms(moment: datetime | date) -> int:
+    if not isinstance(moment, date):
+        raise TypeError(f"expected a datetime or a date, not {type(moment).__name__}")
     if not isinstance(moment, datetime):
         moment = datetime.combine(moment, time())
     return (moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH) // _MILLISECOND
@@ -91,10 +96,18 @@ def as_of(table: _native.Table, state: AsOf) -> _native.AsOf:
     return "snapshot", snapshot_id(state)
 
 
+def is_missing(value: object) -> bool:
+    """None, or what pandas and NumPy have in its place."""
+    kind = type(value).__name__
+    return value is None or kind == "NAType" or (kind in _TIMES_WITH_NAT and value != value)
+
+
 def plain_value(value: object) -> Any:  # noqa: ANN401
     """None, bool, int, float, str or bytes, or lists and dicts of them. The rest becomes text."""
+    if is_missing(value):
+        return None
     match value:
-        case None | bool() | bytes():
+        case bool() | bytes():
             return value
         case str():
             return str.__str__(value)
@@ -114,4 +127,6 @@ def plain_value(value: object) -> Any:  # noqa: ANN401
             return [plain_value(each) for each in value]
     if type(value).__module__ == "numpy" and hasattr(value, "tolist"):
         return str(value) if type(value).__name__ == "datetime64" else plain_value(value.tolist())
+    if is_instance(value, "pyarrow", "Scalar"):
+        return plain_value(value.as_py())  # type: ignore[attr-defined]
     raise TypeError(f"a {type(value).__name__} is not a value that a table can hold")

@@ -63,7 +63,8 @@ def open_table(
     """
     limits = {"threads": threads, "memory": memory}
     settings = _arguments.properties(properties)
-    reopen = partial(_open_location, limits, _absolute(os.fspath(location)), moved, settings)
+    place = _absolute(_arguments.location(location))
+    reopen = partial(_open_location, limits, place, moved, settings)
     return Table(Handle(reopen(), reopen))
 
 

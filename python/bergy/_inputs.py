@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from importlib.util import find_spec
 from typing import Any, Protocol, TypeAlias
@@ -9,6 +10,7 @@ from typing import Any, Protocol, TypeAlias
 from bergy import _native
 from bergy._arguments import plain_value
 from bergy._optional import is_instance, need
+from bergy.errors import _unsupported_type
 from bergy.values import Schema
 
 _BATCH_ROWS = 1 << 17
@@ -41,6 +43,7 @@ def native_rows(rows: Data, table: Schema | None, *, alike: bool = False) -> _na
     if isinstance(rows, Source):
         return rows._open()
     if is_instance(rows, "duckdb", "DuckDBPyRelation") and find_spec("pyarrow"):
+        _refuse_lossy_exports(rows)
         # Its own stream would hold the whole result in memory.
         rows = rows.to_arrow_reader(_BATCH_ROWS)  # type: ignore[union-attr]
     elif is_instance(rows, "pyarrow.dataset", "Dataset"):
@@ -55,22 +58,19 @@ def native_rows(rows: Data, table: Schema | None, *, alike: bool = False) -> _na
 def one_stream(rows: Data, table: Schema | None, *, alike: bool = False) -> object:
     """The capsule of a frame's stream."""
     frame: Any = rows
-    if is_instance(frame, "pandas", "DataFrame"):
-        frame = _from_pandas(frame)
-    elif isinstance(frame, Mapping) or _is_records(frame):
-        from bergy._plain_data import from_columns, from_records
-
-        known = table.fields if table else []
-        if isinstance(frame, Mapping):
-            frame = from_columns(frame, known)
-        else:
-            frame = from_records(frame, known, alike=alike)
+    _refuse_lossy_exports(frame)
+    if (
+        is_instance(frame, "pandas", "DataFrame")
+        or isinstance(frame, Mapping)
+        or _is_records(frame)
+    ):
+        frame = _with_pyarrow(frame, table, alike)
     elif hasattr(frame, "__arrow_c_array__") and not hasattr(frame, "__arrow_c_stream__"):
         frame = need("pyarrow").record_batch(frame)
     if not hasattr(frame, "__arrow_c_stream__"):
         raise TypeError(
             "rows must be a dataframe, an Arrow stream, a dict of columns, a list of dicts or an "
-            f"iterator of frames, not {type(rows).__name__}"
+            f"iterator of frames, not {_kind_of(rows)}"
         )
     return frame.__arrow_c_stream__()
 
@@ -97,12 +97,34 @@ def _is_parts(rows: object) -> bool:
     return isinstance(rows, Iterator | list | tuple)
 
 
-def _from_pandas(frame: Any) -> object:  # noqa: ANN401
-    """An index with a name is data, and one without is only a numbering."""
-    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    if named:
-        frame = frame.reset_index(level=named)
-    return need("pyarrow").Table.from_pandas(frame, preserve_index=False)
+def _with_pyarrow(frame: Any, table: Schema | None, alike: bool = False) -> Any:  # noqa: ANN401
+    from bergy import _plain_data
+
+    known = table.fields if table else []
+    if isinstance(frame, Mapping):
+        return _plain_data.from_columns(frame, known)
+    if _is_records(frame):
+        return _plain_data.from_records(frame, known, alike=alike)
+    return _plain_data.from_pandas(frame, known)
+
+
+def _refuse_lossy_exports(frame: Any) -> None:  # noqa: ANN401
+    """As Arrow, Polars' objects are their addresses, and DuckDB's times have lost their zones."""
+    if is_instance(frame, "polars", "DataFrame"):
+        types, lossy = frame.dtypes, r"^Object$"
+    elif is_instance(frame, "duckdb", "DuckDBPyRelation"):
+        types, lossy = frame.types, r"\bTIME WITH TIME ZONE"
+    else:
+        return
+    for name, kind in zip(frame.columns, types, strict=True):
+        if re.search(lossy, str(kind)):
+            raise _unsupported_type(name, kind)
+
+
+def _kind_of(value: object) -> str:
+    """With its library, since many have a DataFrame."""
+    library = type(value).__module__.partition(".")[0]
+    return f"{library}.{type(value).__name__}".removeprefix("builtins.")
 
 
 def native_type(column_type: ColumnType) -> object:
@@ -132,7 +154,7 @@ def native_field(
 def native_schema(schema: SchemaLike) -> object:
     given: Any = schema
     if is_instance(given, "pandas", "DataFrame"):
-        given = _from_pandas(given)
+        given = _with_pyarrow(given, None)
     elif is_instance(given, "polars", "LazyFrame"):
         given = given.collect_schema()
     if not hasattr(given, "__arrow_c_schema__") or isinstance(given, Source):
@@ -144,5 +166,5 @@ def native_schema(schema: SchemaLike) -> object:
     if isinstance(given, Mapping):
         return [native_field(name, column_type) for name, column_type in given.items()]
     raise TypeError(
-        f"a schema is an Arrow schema, a dataframe or a dict of types, not {type(schema).__name__}"
+        f"a schema is an Arrow schema, a dataframe or a dict of types, not {_kind_of(schema)}"
     )

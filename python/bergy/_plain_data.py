@@ -1,4 +1,4 @@
-"""Python's own lists and dicts as Arrow columns.
+"""Python's own lists and dicts, and pandas frames, as Arrow columns.
 
 pyarrow is left only single values to convert, and only those that it does not change.
 """
@@ -11,8 +11,9 @@ from itertools import accumulate
 from types import NoneType
 from typing import TYPE_CHECKING, Any
 
+from bergy._arguments import is_missing
 from bergy._optional import need
-from bergy.errors import InvalidArgumentError
+from bergy.errors import InvalidArgumentError, _unsupported_type
 from bergy.values import Field
 
 if TYPE_CHECKING:
@@ -43,6 +44,27 @@ def from_columns(columns: Mapping[str, Any], known: Sequence[Field]) -> pa.Table
         if len(array) != len(arrays[first]):
             raise _refusal(name, f"has {len(array)} values, but '{first}' has {len(arrays[first])}")
     return pa.table(arrays)
+
+
+def from_pandas(frame: Any, known: Sequence[Field]) -> pa.Table:  # noqa: ANN401
+    """An index with a name is data, and one without is only a numbering."""
+    pandas = need("pandas")
+    named = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame = frame.reset_index(level=named) if named else frame.copy(deep=False)
+    for position, (label, column) in enumerate(list(frame.items())):
+        name, field = str(label), _find(known, str(label))
+        if isinstance(column.dtype, pandas.PeriodDtype):
+            raise _unsupported_type(name, column.dtype)
+        if column.dtype == object and (
+            (field and "map<" in field.type)
+            or pandas.api.types.infer_dtype(column) in ("date", "datetime", "time")
+        ):
+            array = _array(name, column.where(column.notna(), None).tolist(), field)
+            frame.isetitem(position, pandas.arrays.ArrowExtensionArray(array))
+    try:
+        return pa.Table.from_pandas(frame, preserve_index=False)
+    except (pa.ArrowException, ValueError, OverflowError) as error:
+        raise InvalidArgumentError("; ".join(map(str, reversed(error.args)))) from None
 
 
 def _column(name: object, values: object, known: Sequence[Field]) -> pa.Array:
@@ -121,7 +143,7 @@ def _temporal(name: str, values: list[Any], kinds: set[type]) -> pa.Array:
         raise _refusal(name, "has a time with a zone, which Iceberg has no type for")
     if kinds <= {datetime, date, time}:
         return _converted(name, values, pa.array)
-    values = [each if each == each else None for each in values]  # pandas' NaT is unlike itself.
+    values = [None if is_missing(each) else each for each in values]
     array = _converted(name, values, pa.array)
     if any(getattr(each, "nanosecond", 0) for each in values):
         return _converted(name, values, pa.array, pa.timestamp("ns", array.type.tz))

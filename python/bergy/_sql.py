@@ -10,7 +10,7 @@ from typing import TypeAlias
 from uuid import UUID
 
 from bergy import _display, _native
-from bergy._arguments import plain_value
+from bergy._arguments import is_missing, plain_value
 from bergy._rows import Rows
 from bergy.errors import InvalidArgumentError
 
@@ -86,6 +86,8 @@ def _fill_in(script: str, parameters: Parameters) -> str:
 
 
 def _literal(value: object) -> str:
+    if is_missing(value):
+        return "NULL"
     match value:
         case datetime():
             kind = "TIMESTAMP_NS" if getattr(value, "nanosecond", 0) else "TIMESTAMP"

@@ -90,3 +90,9 @@ def _from_library(kind: str, description: str, table: str, column: str, hint: st
     error = _BY_KIND.get(kind, Error)(description)
     error.table, error.column, error.hint = table, column, hint
     return error
+
+
+def _unsupported_type(column: str, kind: object) -> Error:
+    hint = "Cast it to another type."
+    description = f"column '{column}' has type {kind}, which Iceberg lacks\n{hint}"
+    return _from_library("unsupported", description, "", column, hint)

@@ -92,13 +92,18 @@ struct Stream {
   }
 };
 
+// For code that another library calls, with the GIL or without.
+void without_gil(const std::function<void()>& code) {
+  std::optional<nb::gil_scoped_release> unlocked;
+  if (Py_IsInitialized() != 0 && PyGILState_Check() != 0) unlocked.emplace();
+  code();
+}
+
 // Closing a reader waits for whatever it is reading ahead.
 BatchReader closed_without_gil(BatchReader reader) {
   auto* pointer = reader.get();
   return {pointer, [reader = std::move(reader)](arrow::RecordBatchReader* /*same*/) mutable {
-            std::optional<nb::gil_scoped_release> unlocked;
-            if (Py_IsInitialized() != 0 && PyGILState_Check() != 0) unlocked.emplace();
-            reader = nullptr;
+            without_gil([&] { reader = nullptr; });
           }};
 }
 
@@ -111,12 +116,16 @@ int raise_pending(void* exception) {
 // A C stream carries only an error's text, so a signal's exception is raised once Python runs
 // again.
 Batch next_for_consumer(const Handle<Stream>& stream) {
-  if (!is_main_thread() || Py_IsInitialized() == 0) return (*stream).next();
+  Batch batch;
+  const auto read_next = [&] { batch = (*stream).next(); };
+  if (!is_main_thread() || Py_IsInitialized() == 0) {
+    without_gil(read_next);
+    return batch;
+  }
   const nb::gil_scoped_acquire locked;
   try {
     if (PyErr_CheckSignals() != 0) throw nb::python_error();
-    Batch batch;
-    Call(stream.connection()).run([&] { batch = (*stream).next(); });
+    Call(stream.connection()).run(read_next);
     return batch;
   } catch (const nb::python_error& error) {
     Py_AddPendingCall(raise_pending, error.value().inc_ref().ptr());

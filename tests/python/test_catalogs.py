@@ -25,6 +25,11 @@ def test_a_connection_outlasts_a_change_of_folder(catalog, tmp_path, monkeypatch
     assert table.location.startswith((tmp_path / "warehouse").as_uri())
 
 
+def test_a_tilde_is_the_home_folder(tmp_path):
+    table = bergy.connect("~/lake").create_table("t", rows={"id": [1]})
+    assert table.location.startswith((tmp_path / "lake").as_uri())
+
+
 def test_a_rest_catalog_is_reached_by_its_configured_name(command, tmp_path):
     server = Server(command)
     (tmp_path / ".bergy.yaml").write_text(f"catalog:\n  lake:\n    uri: {server.url}\n")

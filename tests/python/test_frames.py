@@ -120,6 +120,19 @@ def test_times_of_any_zone_and_unit_keep_their_instant(catalog):
         table.append(pd.DataFrame({"at": times + pd.Timedelta(1, "ns")}))
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        lambda: pl.DataFrame({"x": pl.Series([object()], dtype=pl.Object)}),
+        lambda: pd.DataFrame({"x": pd.period_range("2026-09", periods=1, freq="M")}),
+        lambda: duckdb.sql("SELECT '01:00:00+09'::TIMETZ AS x"),
+    ],
+)
+def test_a_type_that_loses_its_meaning_as_arrow_is_refused(catalog, rows):
+    with pytest.raises(bergy.UnsupportedError, match="'x'"):
+        catalog.create_table("t", rows=rows())
+
+
 def test_no_rows_commit_nothing_and_keep_their_columns(catalog):
     table = catalog.create_table("t", ROWS.schema)
     for nothing in [], iter([]), ROWS.slice(0, 0), pl.DataFrame(ROWS).lazy().clear():

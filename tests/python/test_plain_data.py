@@ -76,3 +76,27 @@ def test_an_upsert_erases_no_value_that_a_row_left_out(orders):
     with pytest.raises(bergy.InvalidArgumentError, match="same keys"):
         orders.upsert([{"id": 1, "total": 0.0}, {"id": 2, "customer": "Di"}], on="id")
     assert orders.scan("id = 2", "total").to_pylist() == [{"total": 20.0}]
+
+
+def test_the_objects_of_a_pandas_frame_are_taken_alike(catalog):
+    table = catalog.create_table("t", {"tags": "map<string, int>", "at": "timestamp", "n": "int"})
+    frame = pd.DataFrame({"tags": [{"a": 1}, np.nan], "at": [date(2026, 9, 24), pd.NaT]})
+    table.append(frame)
+    assert table.scan(select=["tags", "at"]).to_pylist() == [
+        {"tags": [("a", 1)], "at": datetime(2026, 9, 24)},
+        {"tags": None, "at": None},
+    ]
+    assert frame["tags"].dtype == object
+    with pytest.raises(bergy.InvalidArgumentError, match="'at' mixes"):
+        table.append(pd.DataFrame({"at": [date(2026, 9, 24), datetime(2026, 9, 24, 12)]}))
+    with pytest.raises(bergy.InvalidArgumentError, match="column n"):
+        table.append(pd.DataFrame({"n": [1, "a"]}))
+
+
+@pytest.mark.parametrize(
+    "missing", [pd.NaT, pd.NA, np.datetime64("NaT", "s"), pa.scalar(None)], ids=repr
+)
+def test_any_librarys_missing_value_is_null(catalog, orders, missing):
+    orders.update({"customer": missing}, "id = 1")
+    assert orders.scan("customer IS NULL").count() == 2
+    assert catalog.sql("SELECT ? IS NULL AS gap", [missing]).to_pylist() == [{"gap": True}]

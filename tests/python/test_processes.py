@@ -1,6 +1,7 @@
 """Threads, signals and other processes."""
 
 import contextlib
+import dataclasses
 import mmap
 import os
 import pickle
@@ -35,6 +36,41 @@ def test_python_runs_while_a_call_waits():
         print(bergy.connect().sql(query).to_pylist())
     """)
     assert output == "[{'n': 100000}]\n"
+
+
+def test_python_runs_while_polars_waits_for_a_scan(catalog):
+    """Polars asks with the GIL held, and the table's storage is a thread of the same process."""
+    table = catalog.create_table("t", {"id": "long"})
+    (file,) = table.write_files({"id": [1]})
+    encoded = file.encoded.replace(file.path, "s3://bucket/gone.parquet")
+    table.commit_files([dataclasses.replace(file, encoded=encoded)])
+    output = run_python("""
+        import http.server, os, threading, bergy, polars as pl
+        from concurrent.futures import ThreadPoolExecutor
+
+        class Empty(http.server.BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.send_error(404)
+
+            def log_message(self, *_):
+                pass
+
+        os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+        server = http.server.HTTPServer(("127.0.0.1", 0), Empty)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        storage = {
+            "s3.endpoint": f"http://127.0.0.1:{server.server_port}",
+            "s3.path-style-access": True,
+            "s3.region": "us-east-1",
+            "s3.access-key-id": "dummy",
+            "s3.secret-access-key": "dummy",
+        }
+        table = bergy.connect("warehouse", properties=storage).table("t")
+        with ThreadPoolExecutor(1) as pool:
+            print(pool.submit(pl.DataFrame, table).exception())
+    """)
+    assert "gone.parquet" in output
+    assert "404" in output or "not exist" in output
 
 
 def test_threads_share_a_table_and_a_catalog(catalog):
