@@ -60,6 +60,10 @@ class Playground:
         (self.folder / ".bergy.yaml").write_text(json.dumps(configuration, indent=2))
         settings = "".join(f"{key} {value}\n" for key, value in self.spark_settings().items())
         (self.state / "spark-defaults.conf").write_text(settings)
+        # Or JupyterLab opens by offering the news that it is told not to fetch.
+        notices = self.state / "jupyter/lab/user-settings/@jupyterlab/apputils-extension"
+        notices.mkdir(parents=True, exist_ok=True)
+        (notices / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
 
     def spark_settings(self) -> dict[str, str]:
         jars = (os.environ[f"BERGY_{suite}_JARS"] + "/*" for suite in ("SPARK", "PLAYGROUND"))

@@ -95,3 +95,10 @@ def test_the_suggested_filter_works(shop):
     expect(field).not_to_have_value("")
     expect(shop.card("Files").locator(".node.read").first).to_be_visible()
     expect(shop.card("Manifests").locator(".node.skipped").first).to_be_visible()
+
+
+def test_the_suggested_filter_finds_rows_that_are_older_than_their_commit(visitor, bergy):
+    bergy.sql("""CREATE NAMESPACE db; CREATE TABLE db.t (ts TIMESTAMP) PARTITIONED BY (days(ts));
+                 INSERT INTO db.t VALUES ('2020-01-01 10:00:00'), ('2020-01-02 10:00:00')""")
+    visitor.open(*TABLE, tab="metadata").main.locator(".example").click()
+    expect(visitor.stat("Data files read")).to_have_text("1 of 2")

@@ -115,6 +115,8 @@ def test_a_second_start_keeps_the_users_work_and_jupyter_keeps_to_itself(tmp_pat
         assert app.check_for_updates_class is NeverCheckForUpdate
         assert app.extension_manager == "readonly"
         assert '"news": {"disabled": true}' in playground.call_lab("GET", "/lab").text
+        notices = "/lab/api/settings/@jupyterlab/apputils-extension:notification"
+        assert playground.call_lab("GET", notices).json()["settings"] == {"fetchNews": "false"}
         assert "is running" in refusal(tmp_path)
         (tmp_path / "tour.ipynb").write_text("edited")
     with running(tmp_path) as playground:

@@ -18,7 +18,7 @@ import { type Choice, Segments } from "../../ui/fields.tsx";
 import { Pager, Stat } from "../../ui/layout.tsx";
 import { Answer } from "../../ui/states.tsx";
 import { FileNode, ManifestNode, Trunk } from "./nodes.tsx";
-import { exampleFilter, NoSnapshot, ScopeBar } from "./scope.tsx";
+import { exampleFilter, latestPeriodFilter, NoSnapshot, ScopeBar } from "./scope.tsx";
 import { tabHref, type TabProps } from "./tab.ts";
 import { Wires } from "./wires.tsx";
 
@@ -213,9 +213,10 @@ function Diagram({ table, path, tree, snapshot, shown }: DiagramProps) {
   );
 }
 
-function Summary({ table, counts }: Pick<TabProps, "table"> & Pick<Tree, "counts">) {
+function Summary({ table, tree: { counts, manifests } }: Pick<TabProps, "table"> & { tree: Tree }) {
   const { snapshot } = useScope();
-  const filter = exampleFilter(table);
+  const newest = manifests.items.find(({ content }) => content === "data");
+  const filter = (newest && latestPeriodFilter(table, newest)) ?? exampleFilter(table);
   return (
     <p className="muted">
       This commit wrote <strong>{plural(counts.written, "manifest")}</strong> and reused{" "}
@@ -242,7 +243,7 @@ export function MetadataTab({ table, path }: TabProps) {
         {filter && tree.counts.read !== null ? (
           <Plan path={path} snapshot={tree.snapshot.id} />
         ) : (
-          <Summary table={table} counts={tree.counts} />
+          <Summary table={table} tree={tree} />
         )}
         <Diagram table={table} path={path} tree={tree} snapshot={tree.snapshot.id} shown={shown} />
       </div>

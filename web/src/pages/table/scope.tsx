@@ -3,7 +3,7 @@
 import { Camera, Funnel, GitCommitHorizontal } from "lucide-react";
 
 import { useApi } from "../../api/hooks.ts";
-import type { History, TableOverview } from "../../api/types.ts";
+import type { History, Manifest, TableOverview } from "../../api/types.ts";
 import { timestamp } from "../../lib/format.ts";
 import { setParams, useRoute } from "../../lib/navigation.ts";
 import { sqlIdentifier } from "../../lib/snippets.ts";
@@ -21,6 +21,23 @@ const positions = {
   onlyFiles: undefined,
 };
 
+function inFilter(column: string): string {
+  return /^[a-z_]\w*$/i.test(column) ? column : sqlIdentifier(column);
+}
+
+/** For the last day or hour that a manifest has rows of, which may be long before it was written. */
+export function latestPeriodFilter(table: TableOverview, manifest: Manifest): string | undefined {
+  const fields = table.specs.find(({ id }) => id === manifest.specId)?.fields ?? [];
+  for (const [place, { transform, column }] of fields.entries()) {
+    const upper = manifest.partitions[place]?.upper;
+    if (!upper || !table.columns.some(({ name }) => name === column)) continue;
+    if (transform === "day") return `${inFilter(column)} >= '${upper}'`;
+    if (transform === "hour")
+      return `${inFilter(column)} >= '${upper.replace(/-(\d\d)$/, " $1:00:00")}'`;
+  }
+  return undefined;
+}
+
 export function exampleFilter({
   columns,
   specs,
@@ -29,16 +46,10 @@ export function exampleFilter({
 }: TableOverview): string {
   const lastWrite = currentSnapshot?.time ?? lastUpdated;
   const dayBefore = timestamp(lastWrite - 86_400_000).slice(0, 10);
-  const hourBefore = `${timestamp(lastWrite - 3_600_000).slice(0, 13)}:00:00`;
-  const current = specs.find(({ isCurrent }) => isCurrent)?.fields ?? [];
-  const hourly = current
-    .filter(({ transform }) => transform === "hour")
-    .map(({ column }) => column);
   const sources = specs.flatMap(({ fields }) => fields.map(({ column }) => column));
   const partitioned = columns.filter(({ name }) => sources.includes(name));
   for (const { name, type } of [...partitioned, ...columns]) {
-    const column = /^[a-z_]\w*$/i.test(name) ? name : sqlIdentifier(name);
-    if (hourly.includes(name)) return `${column} >= '${hourBefore}'`;
+    const column = inFilter(name);
     if (/^(date|timestamp)/.test(type)) return `${column} >= '${dayBefore}'`;
     if (/^(int|long)$/.test(type)) return `${column} < 100`;
     if (type === "string") return `${column} = 'text'`;
