@@ -41,7 +41,8 @@ def read_units(build: Path) -> dict[Path, Unit]:
     units = {}
     for entry in json.loads((build / "compile_commands.json").read_text()):
         source = Path(entry["file"]).resolve()
-        if not source.is_relative_to(build.resolve()):
+        # Not what the build generates, nor the sources of nanobind that it compiles.
+        if source.is_relative_to(ROOT) and not source.is_relative_to(build.resolve()):
             units[source] = parse_command(source, entry["command"])
     return units
 
