@@ -82,7 +82,7 @@ def replace_data(files, content):
 @pytest.mark.parametrize("kind", ["list", "manifest", "data"])
 def test_an_avro_block_of_gigabytes_is_refused(bergy, files, kind):
     block = zstd(bytes(16 * MIB)) * 512
-    content = avro(record("r"), (1, block), codec=b"zstandard")
+    content = avro(record("r", (1, "long")), (1, block), codec=b"zstandard")
     replace_data(files, content) if kind == "data" else files[kind].write_bytes(content)
     error = run_capped(bergy, READ)
     assert "over 256 MiB" in error
@@ -200,7 +200,7 @@ def test_a_puffin_footer_may_be_long_but_not_deep(bergy, files):
             "blob-metadata": [],
         }
         files["metadata"].write_text(json.dumps(metadata | {"statistics": [listed]}))
-        return bergy.run("check", "t", "--format=jsonl", code=code)[0].decode()
+        return bergy.run("check", "t", "--deep", "--format=jsonl", code=code)[0].decode()
 
     numbers = dict.fromkeys(["snapshot-id", "sequence-number", "offset", "length"], 0)
     assert path.name not in check(
