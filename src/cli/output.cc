@@ -35,7 +35,7 @@ std::unique_ptr<RowWriter> Output::begin(const std::shared_ptr<arrow::Schema>& s
                   "a second statement gave rows, but this format holds one result",
                   {.hint = "Run each query on its own, or choose a text format."});
     }
-    if (format_ == OutputFormat::Table) destination_.write("\n");
+    if (format_ == OutputFormat::Table && !omits_gaps_) destination_.write("\n");
   }
   const WriterSetup setup{.schema = schema,
                           .destination = destination_,

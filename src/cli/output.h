@@ -27,6 +27,8 @@ class Output {
   // From now on, tables on a terminal are no wider than it is. Not for commands whose paths and
   // credentials are there to be copied, which wrapping would cut up.
   void fit_terminal() { fits_terminal_ = true; }
+  // For a caller that prints a line of its own to the terminal after each result.
+  void omit_gaps() { omits_gaps_ = destination_.is_terminal(); }
 
   bool reader_left() const { return destination_.reader_left(); }
 
@@ -34,6 +36,7 @@ class Output {
   OutputFormat format_;
   bool escapes_formulas_;
   bool fits_terminal_ = false;
+  bool omits_gaps_ = false;
   Destination& destination_;
   Runtime runtime_;
   bool has_result_ = false;

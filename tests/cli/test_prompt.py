@@ -41,7 +41,7 @@ class Prompt(Terminal):
 
     def table(self, query):
         """The lines between the statement and its count of rows."""
-        return self.enter(query).split(";\n", 1)[1].strip("\n").splitlines()[:-2]
+        return self.enter(query).split(";\n", 1)[1].splitlines()[:-2]
 
     def leave(self):
         self.type(CTRL_D)
@@ -203,7 +203,7 @@ COMPLETIONS = {
     "FROM 주\t WHERE 도\t": "FROM 주문 WHERE 도시",
     "SELECT custo\t": "SELECT customer_",
     "SELECT customer_n\t": "SELECT customer_name",
-    "FROM orders WHERE uni\tt\t": 'FROM orders WHERE "unit price"',
+    "FROM orders WHERE unit\t": 'FROM orders WHERE "unit price"',
     'FROM orders WHERE "gr\t': 'FROM orders WHERE "group"',
     f"SELECT r. FROM orders o, sales.returns AS r{LEFT * 34}\t{END}": (
         "SELECT r.reason FROM orders o, sales.returns AS r"
@@ -252,7 +252,7 @@ def test_completion_follows_the_namespace_and_the_transaction(furnished):
 
 def test_completion_is_no_read_that_a_rival_could_spoil(bergy, furnished):
     furnished.enter("BEGIN; INSERT INTO 주문 VALUES ('서울');")
-    furnished.exchange("FROM orders.snap\t JOIN orders o ON o.customer_n\t", "customer_name")
+    furnished.exchange("FROM orders.snap\t JOIN orders o ON customer_n\t", "customer_name")
     furnished.exchange(CTRL_C, READY)
     bergy.sql("DELETE FROM orders")
     furnished.enter("COMMIT;")
@@ -282,11 +282,13 @@ def test_sigterm_ends_the_session(prompt):
     assert prompt.process.wait(PATIENCE_SECONDS) == 1
 
 
-def test_a_slow_query_shows_how_far_it_is_and_leaves_no_trace(bergy):
+@pytest.mark.parametrize(("reader", "count"), [("bergy", r", [\d,]+ rows read"), ("duckdb", "")])
+def test_a_slow_query_shows_how_far_it_is_and_leaves_no_trace(bergy, reader, count):
     bergy.sql("CREATE TABLE t AS SELECT i AS id FROM range(1000000) r(i)")
     prompt = Prompt(bergy, width=120)
+    prompt.enter(f"SET bergy.parquet_reader = '{reader}';")
     slow = "SELECT max(md5(repeat(id::TEXT, 4000))) FROM t;\r"
-    prompt.exchange(slow, r"Running: [\d.]+ m?s, [\d,]+ rows read \[[#.]+\] \d+%")
+    prompt.exchange(slow, rf"Running: [\d.]+ m?s{count} \[[#.]+\] \d+%")
     prompt.exchange(CTRL_C, READY)
     assert "Running" not in prompt.text()
 

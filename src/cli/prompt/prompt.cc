@@ -141,6 +141,7 @@ class Prompt {
 void run_prompt(SqlConnection& connection, SqlInput& terminal, const Context& context) {
   bear_repeated_interrupts();
   connection.estimate_progress();
+  context.output.omit_gaps();
   report(format_text("Bergy {}. End a statement with ';'. Type 'help' for the keys; Ctrl-D leaves.",
                      version()));
   Prompt prompt(connection, terminal, context);

@@ -54,6 +54,18 @@ Words procedure_names() {
   return names;
 }
 
+Words table_parts() {
+  Words names;
+  names.append_range(metadata_table_names());
+  names.emplace_back(sql::kChangesTable);
+  return names;
+}
+
+bool has_name(const Words& names, std::string_view name) {
+  return std::ranges::any_of(names,
+                             [&](std::string_view one) { return equals_ignoring_case(one, name); });
+}
+
 // In the letter case that the user has begun.
 Words spell_keywords(Words keywords, std::string_view typed) {
   const bool is_lower = !typed.empty() && std::islower(static_cast<unsigned char>(typed[0])) != 0;
@@ -129,10 +141,10 @@ Words SqlCompleter::relations_in(const Namespace& parent) {
   Words names = spell(tables_in(parent));
   names.append_range(spell(namespaces_in(parent), "."));
   if (parent.empty()) return names;
-  if (ask(format_text("DESCRIBE {}.refs", sql_name(parent))).empty()) return names;
+  const Namespace above(parent.begin(), parent.end() - 1);
+  if (!has_name(ask("SHOW TABLES" + in(above), 1), parent.back())) return names;
   // The parent is a table, and these are its parts.
-  names.append_range(metadata_table_names());
-  names.emplace_back(sql::kChangesTable);
+  names.append_range(table_parts());
   // Reading its refs would make any rival's commit to it a conflict.
   if (connection_.in_transaction()) return names;
   names.append_range(
@@ -156,7 +168,12 @@ Words SqlCompleter::columns_for(const CursorContext& context) {
     }
   }
   Words columns;
-  for (const auto& table : tables) columns.append_range(ask("DESCRIBE " + sql_name(table)));
+  for (const auto& table : tables) {
+    // Describing a table's part counts as reading the table.
+    const bool is_part = table.size() > 1 && has_name(table_parts(), table.back());
+    if (is_part && connection_.in_transaction()) continue;
+    columns.append_range(ask("DESCRIBE " + sql_name(table)));
+  }
   return columns;
 }
 
