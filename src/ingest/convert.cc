@@ -7,6 +7,7 @@
 #include "data/arrow_types.h"
 #include "data/conform.h"
 #include "data/row_filter.h"
+#include "data/write/convert_primitive.h"
 #include "ingest/convert_text.h"
 #include "ingest/struct_fields.h"
 #include "ingest/text/json_cells.h"
@@ -218,6 +219,16 @@ class TypedConverter {
                           ErrorKind::InvalidArgument);
   }
 
+  // False if the fault is the column's, and not that of some rows.
+  bool can_take(const ArrowType& given) const {
+    if (given->id() == arrow::Type::DICTIONARY) {
+      return can_take(static_cast<const arrow::DictionaryType&>(*given).value_type());
+    }
+    const Type& type = reading_.field.type;
+    return type.is_nested() || given->num_fields() > 0 ||
+           convert_primitive(value_or_throw(arrow::MakeEmptyArray(given)), type, to_arrow(type));
+  }
+
   void convert_part(const ArrayPtr& part, int64_t first_row) {
     const Field& field = reading_.field;
     if (has_failed_ && rules_.options.rejects.empty()) {
@@ -229,6 +240,10 @@ class TypedConverter {
       parts_.push_back(conform(rows, schema_)->column(0));
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::InvalidArgument || part->length() == 0) throw;
+      if (!can_take(part->type())) {
+        throw Error(error.kind(), error.message(),
+                    {.hint = "Cast it in SQL, with INSERT INTO ... SELECT, or change the file."});
+      }
       if (part->length() == 1) return add_fault(error, *part->type(), first_row);
       const int64_t half = part->length() / 2;
       convert_part(part->Slice(0, half), first_row);

@@ -86,13 +86,24 @@ class Load {
       source.cut = [] { return [] { return Piece{0, true, [] { return Rows{.lines = {1}}; }}; }; };
     }
     std::vector<Profile> profiles(sources.size());
+    std::optional<Error> first_bad;
     Pass pass(texts, reading_, "examining", !reading_.is_thorough, [&](size_t file, Rows rows) {
-      return [&all = profiles[file], some = profile_rows(rows, sources[file].input.name)] {
-        all.merge(some);
+      return [&, file, some = profile_rows(rows, sources[file].input.name),
+              bad = std::move(rows.bad)] {
+        profiles[file].merge(some);
+        if (!first_bad && !bad.empty()) first_bad = to_error(sources[file], bad.front());
       };
     });
     while (pass.run_wave()) continue;
     is_guess = pass.has_left_rows_out();
+    // JSON names its columns in its rows, so with none good there is nothing to plan from.
+    const bool has_columns =
+        std::ranges::any_of(sources, [](const Source& source) { return !!source.typed; }) ||
+        std::ranges::any_of(profiles, [](const Profile& file) { return !file.fields.empty(); });
+    if (first_bad && !has_columns && !is_guess) {
+      throw Error(first_bad->kind(), first_bad->message(),
+                  {.hint = "No other row can be read either."});
+    }
     return profiles;
   }
 

@@ -299,6 +299,16 @@ class Planner {
            "Leave out --partition-by, or change the partitioning with ALTER TABLE.");
   }
 
+  void note_assumed_zone(const arrow::DataType& given, const Field& field) {
+    const TypeKind kind = field.type.kind;
+    if ((kind == TypeKind::TimestampTz || kind == TypeKind::TimestampTzNs) &&
+        given.id() == arrow::Type::TIMESTAMP &&
+        static_cast<const arrow::TimestampType&>(given).timezone().empty()) {
+      plan_.notes.push_back(
+          format_text("Column {}: times without a zone were read as UTC.", shown(field.name)));
+    }
+  }
+
   void add_readings(size_t file) {
     for (size_t i = 0; i < columns_.size(); ++i) {
       const Column& column = columns_[i];
@@ -314,6 +324,7 @@ class Planner {
       if (const arrow::Field* typed = found->second.typed) {
         const auto extra = extra_struct_fields(*typed->type(), field.type, field.name);
         if (!extra.empty()) leave_out(file, extra);
+        note_assumed_zone(*typed->type(), field);
       }
     }
   }

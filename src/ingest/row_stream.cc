@@ -5,6 +5,12 @@
 namespace bergy::ingest {
 namespace {
 
+std::string counted(int64_t count, std::string_view noun) {
+  return format_text("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace
+
 Error to_error(const Source& source, const BadRow& row) {
   const Problem& problem = row.problem;
   const std::string column = problem.column.empty() ? "" : ", column " + shown(problem.column);
@@ -16,12 +22,6 @@ Error to_error(const Source& source, const BadRow& row) {
            .hint = format_text("{}{}Nothing was loaded; --rejects FILE sets bad rows aside.",
                                problem.hint, problem.hint.empty() ? "" : " ")}};
 }
-
-std::string counted(int64_t count, std::string_view noun) {
-  return format_text("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-}  // namespace
 
 RowStream::RowStream(std::span<const Source> sources, const Plan& plan,
                      const SourceOptions& options, const Rules& rules, bool is_guess)

@@ -13,6 +13,9 @@
 
 namespace bergy::ingest {
 
+// Names the row by file, line and column.
+Error to_error(const Source& source, const BadRow& row);
+
 // The good rows of all the files, in order, as batches of the plan's columns.
 class RowStream {
  public:

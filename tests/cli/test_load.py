@@ -183,6 +183,22 @@ def test_a_typed_value_that_does_not_fit_is_a_bad_row(bergy, load):
     assert [json.loads(line)["line"] for line in lines] == [2, 4]
 
 
+def test_a_typed_column_that_cannot_fit_is_not_rejected_row_by_row(bergy, load):
+    bergy.sql("CREATE TABLE t (n INT)")
+    pyarrow.parquet.write_table(pa.table({"n": ["1", None]}), bergy.folder / "data")
+    message = bergy.error("load", "t", "data", "--rejects", "bad.csv")
+    assert "data: column 'n' is of type int and cannot take string" in message
+    assert load.rows() == []
+
+
+def test_typed_times_without_a_zone_are_said_to_be_read_as_utc(bergy, load):
+    bergy.sql("CREATE TABLE t (at TIMESTAMPTZ)")
+    rows = pa.table({"at": pa.array([0], pa.timestamp("us"))})
+    pyarrow.parquet.write_table(rows, bergy.folder / "data")
+    assert "'at': times without a zone were read as UTC" in bergy.run("load", "t", "data")[1]
+    assert load.column("at") == ["1970-01-01T00:00:00+00:00"]
+
+
 def test_struct_fields_of_a_typed_file_are_matched_as_columns_are(bergy, load):
     bergy.sql("CREATE TABLE t (l ARRAY<STRUCT<unit_price: INT>>, m MAP<STRING, STRUCT<a: INT>>)")
     entries = pa.map_(pa.string(), pa.struct({" A": pa.int32()}))

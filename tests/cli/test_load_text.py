@@ -263,6 +263,23 @@ def test_empty_text_nulls_and_spaces(load):
     assert load.column("b") == ["", None, " x ", " y ", "-", "-", None, "z"]
 
 
+def test_joined_files_must_keep_their_order_of_columns(load):
+    load("first,last\nAnn,Lee\nFirst,Last\nBo,Roe\n")
+    message = load.error("first,last\nAnn,Lee\nlast,first\nRoe,Bo\n", "--rejects", "bad.csv")
+    assert "line 3 repeats the header in another order" in message
+    assert load.column("first") == ["Ann", "Bo"]
+
+
+def test_a_row_is_no_repetition_of_a_header_of_numbers(load):
+    load("0,1\n0,1\n1,0\n", "--header-line", "1")
+    assert load.column("0") == [0, 1]
+
+
+def test_json_without_a_good_row_names_the_first(load):
+    message = load.error("[[1, 2],\n[3, 4]]", name="in.json")
+    assert "in.json, line 1: '[1, 2]' is not a JSON object" in message
+
+
 def test_a_column_without_values_is_text_and_says_so(load):
     assert "Column 'b' is text, as it has no values" in load("a,b\n1,\n")
     assert load.types() == {"a": "long", "b": "string"}

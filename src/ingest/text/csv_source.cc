@@ -1,6 +1,7 @@
 #include "ingest/source.h"
 #include "ingest/text/csv_footer.h"
 #include "ingest/text/csv_layout.h"
+#include "ingest/values/words.h"
 
 namespace bergy::ingest {
 namespace {
@@ -133,13 +134,34 @@ class CsvParser {
     return cells;
   }
 
-  // As where files were joined.
+  // Numbers such as 0,1 may be a header, but are rows elsewhere.
+  static bool can_recognise_header(const CsvLayout& layout) {
+    return layout.names.size() > 1 && layout.header.size() >= layout.names.size() &&
+           !std::ranges::all_of(layout.header, [](const std::string& name) {
+             return name.empty() || looks_typed(name);
+           });
+  }
+
+  // As where files were joined. Throws if the order changes, since the rows below follow it.
   bool repeats_header(const Rows& rows, size_t row) const {
-    if (layout_.names.size() < 2 || layout_.header.size() < layout_.names.size()) return false;
-    for (size_t i = 0; i < layout_.names.size(); ++i) {
-      if (without_padding(rows.columns[i].cells[row].text()) != layout_.header[i]) return false;
-    }
-    return true;
+    if (!can_recognise_header_) return false;
+    const auto names = std::span(layout_.header).first(layout_.names.size());
+    const auto cells = rows.columns | std::views::take(names.size()) |
+                       std::views::transform([row](const CellColumn& column) {
+                         return without_padding(column.cells[row].text());
+                       });
+    const auto is_same = [](std::string_view cell, std::string_view name) {
+      return cell.size() == name.size() && equals_ignoring_case(cell, name);
+    };
+    if (std::ranges::none_of(names, std::bind_front(is_same, cells.front()))) return false;
+    if (std::ranges::equal(cells, names, is_same)) return true;
+    if (!std::ranges::is_permutation(cells, names, is_same)) return false;
+    throw Error(
+        ErrorKind::InvalidArgument,
+        format_text("line {} repeats the header in another order", rows.lines[row]),
+        {.hint = format_text("If files were joined, name each to the load instead. If it is "
+                             "a row, pass --no-header --data-line {} and --columns.",
+                             layout_.data_line)});
   }
 
   std::optional<Problem> stray_problem(const Rows& rows, size_t row) const {
@@ -167,6 +189,7 @@ class CsvParser {
   }
 
   CsvLayout layout_;
+  bool can_recognise_header_ = can_recognise_header(layout_);
   std::string encoding_;
   const TextOptions& options_;
 };
