@@ -215,6 +215,9 @@ def test_manifests_come_newest_first_unless_an_older_one_has_the_file_to_read(sa
 
     assert days() == days(filter="id = 1") == ["3", "2", "1"]
     assert days(filter="id = 1", only="read") == ["1", "3", "2"]
+    # These use the bounds that the last request decoded.
+    assert days(filter="id = 6", only="read") == ["2", "3", "1"]
+    assert get(sales, "/plan", filter="id >= 6")["filesRead"] == 2
 
 
 @pytest.mark.parametrize(

@@ -61,6 +61,19 @@ void write_ranges(JsonWriter& out, const TableMetadata& table, const ManifestFil
   });
 }
 
+// Shares the bounds that it decodes with the planner, which the same page asks next.
+int64_t count_matching_files(const TableContext& table, const ManifestFile& manifest,
+                             const Filter& filter) {
+  BoundsCache& cache = BoundsCache::of_process();
+  std::vector<ColumnBounds> columns = BoundsCache::columns_of(filter);
+  if (!columns.empty() && cache.count_if_none_match(table, manifest, filter, columns)) return 0;
+  int64_t count = 0;
+  read_manifest(table, manifest, {.filter = filter, .metrics_for = std::vector<int32_t>()}, columns,
+                [&](ManifestEntry&&) { ++count; });
+  cache.remember(table, manifest, std::move(columns));
+  return count;
+}
+
 // For a question that has a snapshot.
 class Tree {
  public:
@@ -87,17 +100,12 @@ class Tree {
   // A filter on other columns than the partitions' reads every manifest, maybe for one file. For a
   // question that has a filter.
   void put_first_those_with_data_to_read(std::vector<size_t>& places) const {
-    std::vector<int64_t> files_read(explanation_.manifests().size());
-    const Filter& filter = *question_.filter;
-    const std::vector<ColumnBounds> columns = BoundsCache::columns_of(filter);
-    const auto is_known_miss = [&](const ManifestFile& manifest) {
-      return !columns.empty() && BoundsCache::of_process().count_if_none_match(
-                                     question_.table, manifest, filter, columns);
-    };
+    const std::vector<ManifestFile>& all = explanation_.manifests();
+    std::vector<int64_t> files_read(all.size());
     parallel_for(question_.table.runtime, places.size(), [&](size_t i) {
-      const ManifestFile& manifest = explanation_.manifests()[places[i]];
-      if (manifest.content != ManifestContent::Data || is_known_miss(manifest)) return;
-      files_read[places[i]] = explanation_.count_files_read(places[i]);
+      const ManifestFile& manifest = all[places[i]];
+      if (manifest.content != ManifestContent::Data) return;
+      files_read[places[i]] = count_matching_files(question_.table, manifest, *question_.filter);
     });
     std::ranges::stable_partition(places, [&](size_t place) { return files_read[place] > 0; });
   }

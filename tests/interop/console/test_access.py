@@ -47,6 +47,15 @@ def test_a_reader_sees_only_its_tables_and_no_way_to_change_them(visitor, bergy,
         expect(visitor.role("alert")).to_contain_text("You have no access to this")
 
 
+def test_no_grant_is_advised_for_a_file_outside_the_table(visitor, bergy, counted):
+    folder = next(bergy.warehouse.rglob("*.parquet")).parent
+    bergy.sql(f"""CREATE TABLE db.u (id INT);
+                  CALL system.add_files('db.u', '`parquet`.`{folder}`')""")
+    visitor.open("table", "db", "u", tab="rows")
+    expect(visitor.role("alert")).to_contain_text("outside the table's locations")
+    expect(visitor.role("alert")).not_to_contain_text("bergy admin grant")
+
+
 def test_a_grant_that_ends_stops_a_change_from_an_open_page(visitor, bergy, counted):
     credential = add_principal(bergy, "ann", "write table db.t")
     visitor.open(*TABLE, tab="history", snapshot=counted[0]).sign_in(credential)

@@ -65,7 +65,10 @@ export function Failure({ error }: { error: Error }) {
   const status = error instanceof ApiError ? error.status : 500;
   // The way out of bad input is to change it, and the message says how.
   if (status === 400) return <Alert message={error.message} />;
-  const { icon = CircleAlert, title = "This could not be read", advice } = failures[status] ?? {};
+  // The server also refuses what no grant would allow, such as a file outside a table's folder.
+  const failure =
+    status === 403 && !error.message.includes("' may not ") ? undefined : failures[status];
+  const { icon = CircleAlert, title = "This could not be read", advice } = failure ?? {};
   return (
     <div role="alert">
       <Empty icon={icon} title={title}>

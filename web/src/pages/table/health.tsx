@@ -106,7 +106,7 @@ export function HealthTab({ table, path }: TabProps) {
       <Answer to={query} waiting="Reading every manifest">
         {show}
       </Answer>
-      <Maintenance table={table} path={path} />
+      <Maintenance table={table} path={path} mayPlan={!query.isPending} />
     </div>
   );
 }

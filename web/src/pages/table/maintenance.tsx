@@ -116,9 +116,13 @@ function RunDialog({ table, path, plan, onClose }: DialogProps) {
   );
 }
 
-function PlanCard({ table, path, isRunning }: TabProps & { isRunning: boolean }) {
+/** Planning reads every manifest several times, and would slow down the figures above it. */
+type MaintenanceProps = TabProps & { mayPlan: boolean };
+
+function PlanCard({ table, path, mayPlan, isRunning }: MaintenanceProps & { isRunning: boolean }) {
   const { maintainEveryMs: every } = useVisit().session;
-  const query = useApi<MaintenanceReport>(`${path}/maintenance/plan`, {}, { enabled: !isRunning });
+  const enabled = mayPlan && !isRunning;
+  const query = useApi<MaintenanceReport>(`${path}/maintenance/plan`, {}, { enabled });
   const [confirming, setConfirming] = useState<MaintenanceReport>();
   const hasWork = query.data?.steps.some(({ outcome }) => outcome === "planned");
   const button = table.mayWrite ? (
@@ -203,7 +207,7 @@ function useRefreshAfterRun(runs: MaintenanceRuns | undefined) {
   }, [lastEnd]);
 }
 
-export function Maintenance({ table, path }: TabProps) {
+export function Maintenance({ table, path, mayPlan }: MaintenanceProps) {
   const [offset, setOffset] = useOffset("offset");
   const asked = { offset, limit };
   const runs = useApi(`${path}/maintenance/runs`, asked, { pollWhile: hasRunning });
@@ -211,7 +215,7 @@ export function Maintenance({ table, path }: TabProps) {
   useRefreshAfterRun(runs.data);
   return (
     <>
-      <PlanCard table={table} path={path} isRunning={isRunning} />
+      <PlanCard table={table} path={path} mayPlan={mayPlan} isRunning={isRunning} />
       <Card title="Past runs">
         <Answer to={runs}>
           {(page) => (
