@@ -123,6 +123,14 @@ TEST(Conform, ConvertsValuesThatStayTheSame) {
   EXPECT_EQ(as("long", arrow::float64(), "[3.0]"), Values{3L});
   EXPECT_EQ(as("float", arrow::float64(), "[0.5]"), Values{0.5});
   EXPECT_EQ(as("double", arrow::decimal128(3, 1), R"(["0.1"])"), Values{0.1});
+  EXPECT_EQ(as("double", arrow::decimal128(4, 2), R"(["19.99"])"), Values{19.99});
+  EXPECT_EQ(as("double", arrow::decimal256(50, 18), R"(["-0.00000007"])"), Values{-7e-8});
+  EXPECT_EQ(as("float", arrow::decimal128(4, 2), R"(["19.99"])"), Values{double{19.99F}});
+  EXPECT_EQ(as("decimal(4, 2)", arrow::float64(), "[19.99, null]"), (Values{Int128{1999}, {}}));
+  EXPECT_EQ(as("decimal(38, 16)", arrow::float32(), "[0.1]"),
+            Values{Int128{1'000'000'000'000'000}});
+  EXPECT_EQ(as("decimal(18, 0)", arrow::float64(), "[1e17]"),
+            Values{Int128{100'000'000'000'000'000}});
   EXPECT_EQ(as("decimal(5, 2)", arrow::int64(), "[12]"), Values{Int128{1200}});
   EXPECT_EQ(as("decimal(5, 2)", arrow::float64(), "[12.34]"), Values{Int128{1234}});
   EXPECT_EQ(as("decimal(5, 2)", arrow::decimal256(40, 3), R"(["-1.500"])"), Values{Int128{-150}});
@@ -151,6 +159,10 @@ TEST(Conform, RefusesValuesThatWouldChange) {
        {"double", arrow::int64(), "[9007199254740993]"},
        {"decimal(3, 1)", arrow::int32(), "[100]"},
        {"decimal(3, 1)", arrow::float64(), "[1.25]"},
+       {"decimal(3, 1)", arrow::float64(), "[100]"},
+       {"decimal(3, 1)", arrow::float64(), "[1e-300]"},
+       {"decimal(3, 1)", arrow::float64(), "[NaN]"},
+       {"double", arrow::decimal128(19, 0), R"(["9007199254740993"])"},
        {"decimal(3, 1)", arrow::decimal128(5, 2), R"(["1.25"])"},
        {"timestamp", arrow::timestamp(TimeUnit::NANO), "[1]"},
        {"timestamp", arrow::timestamp(TimeUnit::MICRO, "Asia/Kolkata"), "[1]"},

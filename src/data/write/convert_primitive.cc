@@ -4,6 +4,7 @@
 
 #include "base/uuid.h"
 #include "data/arrow_types.h"
+#include "format/decimal.h"
 #include "format/value_codec.h"
 #include "format/variant.h"
 
@@ -24,9 +25,36 @@ bool is_extension(const arrow::Array& array, std::string_view name) {
          static_cast<const arrow::ExtensionType&>(*array.type()).extension_name() == name;
 }
 
+int32_t scale_of(const arrow::DataType& decimal) {
+  return static_cast<const arrow::DecimalType&>(decimal).scale();
+}
+
+// Rounds down. `target` is a 128-bit decimal.
+ArrayPtr digits_to_decimal(const arrow::StringArray& texts, const ArrowType& target) {
+  arrow::Decimal128Builder decimals(target);
+  const Int128 beyond = power_of_ten(static_cast<const arrow::DecimalType&>(*target).precision());
+  for (const std::optional<std::string_view> text : texts) {
+    const auto number = text ? parse_decimal(*text, scale_of(*target)) : Scaled();
+    if (!number || number->floor >= beyond || number->floor <= -beyond) {
+      fail(ErrorKind::InvalidArgument, "{} is out of range", *text);
+    }
+    throw_if_failed(text ? decimals.Append(reinterpret_cast<const uint8_t*>(&number->floor))
+                         : decimals.AppendNull());
+  }
+  return value_or_throw(decimals.Finish());
+}
+
 // Arrow refuses overflow and truncation.
 ArrayPtr cast(const ArrayPtr& array, const ArrowType& target) {
   if (array->type()->Equals(*target)) return array;
+  // Through the digits, since Arrow's arithmetic makes 19.990000000000002 of 19.99.
+  if (arrow::is_decimal(array->type_id()) && arrow::is_floating(target->id())) {
+    return cast(cast(array, arrow::utf8()), target);
+  }
+  if (arrow::is_floating(array->type_id()) && arrow::is_decimal(target->id())) {
+    const ArrayPtr digits = cast(array, arrow::utf8());
+    return digits_to_decimal(static_cast<const arrow::StringArray&>(*digits), target);
+  }
   return value_or_throw(arrow::compute::Cast(*array, target));
 }
 
@@ -97,7 +125,10 @@ ArrayPtr to_number(const ArrayPtr& array, const ArrowType& target) {
   if (from == arrow::Type::HALF_FLOAT) return to_number(cast(array, arrow::float32()), target);
   if (arrow::is_floating(from)) return cast_reversibly(array, target);
   if (!arrow::is_decimal(from)) return nullptr;
-  if (arrow::is_floating(target->id())) return cast_reversibly(array, target);
+  if (arrow::is_floating(target->id())) {
+    const int32_t scale = std::clamp(scale_of(*array->type()), 0, kMaxDecimalPrecision);
+    return cast_reversibly(cast(array, arrow::decimal128(kMaxDecimalPrecision, scale)), target);
+  }
   return to_decimal ? validated(cast(array, target)) : cast(array, target);
 }
 
