@@ -40,7 +40,7 @@ class Policy {
       return report_;
     }
     if (is_enabled("maintenance.compaction.enabled")) rewrite_files();
-    if (is_enabled("maintenance.manifests.enabled")) {
+    if (is_enabled("maintenance.manifests.enabled") && !compacts_all_) {
       rewrite("rewrite_manifests", [&] {
         return rewrite_manifests(table_, {.only_if_fragmented = true}, options_.dry_run);
       });
@@ -211,7 +211,7 @@ class Policy {
   int64_t orphan_age_ms_ = 0;
   MaintenanceReport report_;
   FileTally replaced_;
-  // In a dry run: no delete would be left to tidy.
+  // In a dry run: no delete or manifest would be left to tidy.
   bool compacts_all_ = false;
 };
 

@@ -124,7 +124,7 @@ TEST(Conform, ConvertsValuesThatStayTheSame) {
   EXPECT_EQ(as("float", arrow::float64(), "[0.5]"), Values{0.5});
   EXPECT_EQ(as("double", arrow::decimal128(3, 1), R"(["0.1"])"), Values{0.1});
   EXPECT_EQ(as("double", arrow::decimal128(4, 2), R"(["19.99"])"), Values{19.99});
-  EXPECT_EQ(as("double", arrow::decimal256(50, 18), R"(["-0.00000007"])"), Values{-7e-8});
+  EXPECT_EQ(as("double", arrow::decimal256(50, 18), R"(["-0.000000070000000000"])"), Values{-7e-8});
   EXPECT_EQ(as("float", arrow::decimal128(4, 2), R"(["19.99"])"), Values{double{19.99F}});
   EXPECT_EQ(as("decimal(4, 2)", arrow::float64(), "[19.99, null]"), (Values{Int128{1999}, {}}));
   EXPECT_EQ(as("decimal(38, 16)", arrow::float32(), "[0.1]"),
