@@ -9,6 +9,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/error.h"
+#include "format/json_writer.h"
 
 namespace bergy::avro {
 namespace {
@@ -186,65 +187,68 @@ class Parser {
 
 class Printer {
  public:
-  using Json = nlohmann::ordered_json;
+  explicit Printer(JsonWriter& out) : out_(out) {}
 
-  Json print(const Node& node) {
+  void print(const Node& node) {
     if (node.kind == Kind::Union) {
-      Json branches = Json::array();
-      for (const Member& branch : node.members) branches.push_back(print(branch.type));
-      return branches;
+      return out_.array(node.members,
+                        [&](JsonWriter&, const Member& branch) { print(branch.type); });
     }
     // A name may be defined only once.
-    if (is_named(node.kind) && !defined_.insert(node.name).second) return node.name;
-    if (node.kind < Kind::Fixed && node.logical_type.empty()) return to_string(node.kind);
+    if (is_named(node.kind) && !defined_.insert(node.name).second) return out_.value(node.name);
+    if (node.kind < Kind::Fixed && node.logical_type.empty())
+      return out_.value(to_string(node.kind));
 
-    Json json = Json::object();
-    json["type"] = to_string(node.kind);
-    if (is_named(node.kind)) json["name"] = node.name;
-    if (node.kind == Kind::Fixed) json["size"] = node.size;
-    if (node.kind == Kind::Enum) json["symbols"] = node.symbols;
-    print_members(node, json);
-    if (!node.logical_type.empty()) json["logicalType"] = node.logical_type;
-    if (node.logical_type == "decimal") {
-      json["precision"] = node.precision;
-      json["scale"] = node.scale;
-    }
-    if (node.adjust_to_utc) json["adjust-to-utc"] = *node.adjust_to_utc;
-    return json;
+    out_.object([&] {
+      out_.member("type", to_string(node.kind));
+      if (is_named(node.kind)) out_.member("name", node.name);
+      if (node.kind == Kind::Fixed) out_.member("size", node.size);
+      if (node.kind == Kind::Enum) out_.member("symbols", node.symbols);
+      print_members(node);
+      if (!node.logical_type.empty()) out_.member("logicalType", node.logical_type);
+      if (node.logical_type == "decimal") {
+        out_.member("precision", node.precision);
+        out_.member("scale", node.scale);
+      }
+      out_.member("adjust-to-utc", node.adjust_to_utc);
+    });
   }
 
  private:
-  void print_members(const Node& node, Json& json) {
+  void print_members(const Node& node) {
     if (node.kind == Kind::Record) {
-      Json fields = Json::array();
-      for (const Member& member : node.members) fields.push_back(print_field(member));
-      json["fields"] = std::move(fields);
+      out_.key("fields").array(node.members,
+                               [&](JsonWriter&, const Member& member) { print_field(member); });
     } else if (node.kind == Kind::Array) {
-      json["items"] = print(node.members[0].type);
-      if (node.members[0].id) json["element-id"] = *node.members[0].id;
+      out_.key("items");
+      print(node.members[0].type);
+      out_.member("element-id", node.members[0].id);
     } else if (node.kind == Kind::Map) {
-      json["values"] = print(node.members[1].type);
-      if (node.members[0].id) json["key-id"] = *node.members[0].id;
-      if (node.members[1].id) json["value-id"] = *node.members[1].id;
+      out_.key("values");
+      print(node.members[1].type);
+      out_.member("key-id", node.members[0].id);
+      out_.member("value-id", node.members[1].id);
     }
   }
 
-  Json print_field(const Member& member) {
-    Json field = Json::object();
-    field["name"] = member.name;
-    field["type"] = print(member.type);
-    if (!member.doc.empty()) field["doc"] = member.doc;
-    // A union's default has to be of its first branch.
-    const bool is_union = member.type.kind == Kind::Union && !member.type.members.empty();
-    if ((is_union ? member.type.members[0].type : member.type).kind == Kind::Null) {
-      field["default"] = nullptr;
-    }
-    if (!member.iceberg_name.empty()) field["iceberg-field-name"] = member.iceberg_name;
-    if (member.id) field["field-id"] = *member.id;
-    return field;
+  void print_field(const Member& member) {
+    out_.object([&] {
+      out_.member("name", member.name);
+      out_.key("type");
+      print(member.type);
+      if (!member.doc.empty()) out_.member("doc", member.doc);
+      // A union's default has to be of its first branch.
+      const bool is_union = member.type.kind == Kind::Union && !member.type.members.empty();
+      if ((is_union ? member.type.members[0].type : member.type).kind == Kind::Null) {
+        out_.key("default").raw("null");
+      }
+      if (!member.iceberg_name.empty()) out_.member("iceberg-field-name", member.iceberg_name);
+      out_.member("field-id", member.id);
+    });
   }
 
-  std::set<std::string> defined_;
+  JsonWriter& out_;
+  std::set<std::string_view> defined_;
 };
 
 }  // namespace
@@ -281,7 +285,9 @@ Node parse_schema(std::string_view json) {
 }
 
 std::string to_json(const Node& schema) {
-  return Printer().print(schema).dump(-1, ' ', false, Json::error_handler_t::replace);
+  JsonWriter out;
+  Printer(out).print(schema);
+  return out.finish();
 }
 
 }  // namespace bergy::avro

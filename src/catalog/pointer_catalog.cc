@@ -259,7 +259,7 @@ std::vector<LoadedTable> PointerCatalog::replace_tables(std::vector<TableChange>
     results.push_back({staged.back().metadata, staged.back().swap.to, io_});
   }
   if (changes.empty()) return results;
-  publish(std::move(swaps), [&](size_t i) { return to_json(*staged[i].metadata); });
+  publish(std::move(swaps), [&](size_t i) { return printer_.print(*staged[i].metadata); });
   for (const StagedTable& table : staged) tidy_up(table);
   return results;
 }

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "catalog/catalog_backend.h"
 #include "catalog/metadata_cache.h"
+#include "format/metadata_printer.h"
 
 namespace bergy {
 
@@ -152,6 +153,7 @@ class PointerCatalog : public CatalogBackend {
   Runtime runtime_;
   std::shared_ptr<FileIO> io_;
   MetadataCache cache_;
+  MetadataPrinter printer_;
 };
 
 }  // namespace bergy

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "format/embedded_json.h"
 #include "format/json_slices.h"
+#include "format/metadata_printer.h"
 #include "format/update_json.h"
 
 namespace bergy {
@@ -275,7 +276,8 @@ void write_layout(JsonWriter& out, const TableMetadata& table) {
   out.key("sort-orders").array(table.sort_orders, write_sort_order);
 }
 
-void write_history(JsonWriter& out, const TableMetadata& table) {
+// `snapshots` is the text of the table's, if that is known.
+void write_history(JsonWriter& out, const TableMetadata& table, std::string_view snapshots) {
   out.key("current-snapshot-id");
   if (const auto main = table.refs.find(kMainBranch); main != table.refs.end()) {
     out.value(main->second.snapshot_id);
@@ -287,13 +289,41 @@ void write_history(JsonWriter& out, const TableMetadata& table) {
   out.key("refs").object([&] {
     for (const auto& [name, ref] : table.refs) write_ref(out.key(name), ref);
   });
-  out.key("snapshots").array(table.snapshots, [&](JsonWriter&, const SnapshotPtr& snapshot) {
-    write_snapshot(out, *snapshot);
-  });
+  if (snapshots.empty()) {
+    out.key("snapshots").array(table.snapshots, [&](JsonWriter&, const SnapshotPtr& snapshot) {
+      write_snapshot(out, *snapshot);
+    });
+  } else {
+    out.key("snapshots").array(std::array{snapshots}, std::mem_fn(&JsonWriter::raw));
+  }
   out.key("statistics").array(table.statistics, write_statistics);
   out.key("partition-statistics").array(table.partition_statistics, write_partition_statistics);
   out.key("snapshot-log").array(table.snapshot_log, write_snapshot_log_entry);
   out.key("metadata-log").array(table.metadata_log, write_metadata_log_entry);
+}
+
+std::string print_table(const TableMetadata& metadata, std::string_view snapshots) {
+  // Room that stays unused is never touched, while growing would copy everything.
+  constexpr size_t kRoomPerSnapshot = 1024;
+  JsonWriter out(metadata.snapshots.size() * kRoomPerSnapshot);
+  out.object([&] {
+    out.member("format-version", metadata.format_version);
+    if (!metadata.uuid.empty()) out.member("table-uuid", metadata.uuid);
+    out.member("location", metadata.location);
+    if (metadata.format_version > 1) {
+      out.member("last-sequence-number", metadata.last_sequence_number);
+    }
+    if (metadata.format_version > 2) out.member("next-row-id", metadata.next_row_id);
+    out.member("last-updated-ms", metadata.last_updated_ms);
+    write_layout(out, metadata);
+    out.member("properties", metadata.properties);
+    if (!metadata.encryption_keys.empty()) {
+      out.key("encryption-keys").array(metadata.encryption_keys, write_encryption_key);
+    }
+    write_history(out, metadata, snapshots);
+    out.members(metadata.unknown_fields);
+  });
+  return out.finish();
 }
 
 }  // namespace
@@ -321,28 +351,25 @@ TableMetadata parse_table_metadata(std::string_view bytes) {
   return table;
 }
 
-std::string to_json(const TableMetadata& metadata) {
-  // Room that stays unused is never touched, while growing would copy everything.
-  constexpr size_t kRoomPerSnapshot = 1024;
-  JsonWriter out(metadata.snapshots.size() * kRoomPerSnapshot);
-  out.object([&] {
-    out.member("format-version", metadata.format_version);
-    if (!metadata.uuid.empty()) out.member("table-uuid", metadata.uuid);
-    out.member("location", metadata.location);
-    if (metadata.format_version > 1) {
-      out.member("last-sequence-number", metadata.last_sequence_number);
-    }
-    if (metadata.format_version > 2) out.member("next-row-id", metadata.next_row_id);
-    out.member("last-updated-ms", metadata.last_updated_ms);
-    write_layout(out, metadata);
-    out.member("properties", metadata.properties);
-    if (!metadata.encryption_keys.empty()) {
-      out.key("encryption-keys").array(metadata.encryption_keys, write_encryption_key);
-    }
-    write_history(out, metadata);
-    out.members(metadata.unknown_fields);
-  });
-  return out.finish();
+std::string to_json(const TableMetadata& metadata) { return print_table(metadata, {}); }
+
+std::string MetadataPrinter::print(const TableMetadata& metadata) {
+  std::unique_lock lock(mutex_);
+  Printed printed = std::exchange(last_, {});
+  lock.unlock();
+  const auto differs = std::ranges::mismatch(printed.snapshots, metadata.snapshots).in1;
+  if (differs != printed.snapshots.end()) printed = {};
+  for (const SnapshotPtr& added : std::span(metadata.snapshots).subspan(printed.snapshots.size())) {
+    JsonWriter out;
+    write_snapshot(out, *added);
+    if (!printed.text.empty()) printed.text += ',';
+    printed.text += out.finish();
+    printed.snapshots.push_back(added);
+  }
+  std::string json = print_table(metadata, printed.text);
+  lock.lock();
+  std::swap(last_, printed);
+  return json;
 }
 
 EncryptionKey read_encryption_key(const Json& json) {

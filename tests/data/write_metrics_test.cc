@@ -72,6 +72,19 @@ TEST_F(WriteMetricsTest, CutsTextBetweenCharactersAndRaisesTheUpperBound) {
   EXPECT_EQ(measure("string", {highest}).upper_bound, std::nullopt);
 }
 
+TEST_F(WriteMetricsTest, OrdersBytesOfAnyLengthAsUnsigned) {
+  const auto random = seeded_random(1);
+  for (int round = 0; round < 40; ++round) {
+    std::vector<std::string> all(6, std::string(round % 10, '\0'));
+    for (std::string& bytes : all) {
+      for (uint64_t n = random->next() % 4; n > 0; --n) bytes += "\0a\xFF"[random->next() % 3];
+    }
+    const ColumnMetrics found = measure("binary", Values(all.begin(), all.end()));
+    EXPECT_EQ(found.lower_bound, std::ranges::min(all));
+    EXPECT_EQ(found.upper_bound, std::ranges::max(all));
+  }
+}
+
 TEST_F(WriteMetricsTest, CutsBinaryAtAnyByte) {
   const Properties two = {{"write.metadata.metrics.column.x", "truncate(2)"}};
   EXPECT_EQ(measure("binary", {"a\xFFz"}, two).upper_bound, "b");

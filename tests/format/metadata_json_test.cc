@@ -4,6 +4,7 @@
 #include <random>
 
 #include "base/compression.h"
+#include "format/metadata_printer.h"
 #include "format/name_mapping.h"
 #include "format/view_metadata.h"
 #include "support/errors.h"
@@ -116,6 +117,25 @@ TEST(MetadataJson, AMissingOrUnknownOperationCountsAsAnOverwrite) {
   const std::string later = replaced(json, "append", "shuffle");
   EXPECT_EQ(parse_table_metadata(later).head()->operation, Operation::Overwrite);
   EXPECT_EQ(to_json(parse_table_metadata(later)), later);
+}
+
+TEST(MetadataJson, APrinterGivesTheSameTextWhateverItPrintedBefore) {
+  std::vector<TableMetadata> versions{test::sample_metadata()};
+  const auto append_to = [&](const TableMetadata& table, int64_t id) {
+    versions.push_back(apply_updates(&table, test::append_updates(table, id), id));
+  };
+  for (const int64_t id : {7, 8, 9}) append_to(versions.back(), id);
+  append_to(versions[1], 10);
+  versions.push_back(versions[3]);
+  versions.back().snapshots.erase(versions.back().snapshots.begin());
+
+  MetadataPrinter printer;
+  for (const TableMetadata& before : versions) {
+    for (const TableMetadata& version : versions) {
+      printer.print(before);
+      EXPECT_EQ(printer.print(version), to_json(version));
+    }
+  }
 }
 
 TEST(MetadataJson, UnknownMembersAreWrittenBack) {

@@ -146,6 +146,42 @@ Extremes view_extremes(const arrow::Array& array) {
   return ordered_extremes(array, [&](int64_t row) { return values.GetView(row); });
 }
 
+// Most values are told from the extremes so far by their first eight bytes, without a call.
+Extremes byte_extremes(const arrow::BinaryArray& values) {
+  struct Keyed {
+    uint64_t head = 0;
+    std::string_view bytes;
+  };
+  const auto* end =
+      reinterpret_cast<const char*>(values.raw_data()) + values.value_offset(values.length());
+  const auto keyed = [&](int64_t row) {
+    const std::string_view bytes = values.GetView(row);
+    uint64_t head = 0;
+    if (end - bytes.data() >= 8) {
+      std::memcpy(&head, bytes.data(), 8);
+      if (bytes.size() < 8) head &= (uint64_t{1} << (8 * bytes.size())) - 1;
+    } else {
+      bytes.copy(reinterpret_cast<char*>(&head), 8);
+    }
+    return Keyed{std::byteswap(head), bytes};
+  };
+  const auto is_below = [](const Keyed& a, const Keyed& b) {
+    if (a.head != b.head) return a.head < b.head;
+    return std::min(a.bytes.size(), b.bytes.size()) <= 8 ? a.bytes.size() < b.bytes.size()
+                                                         : a.bytes < b.bytes;
+  };
+  int64_t first = 0;
+  while (values.IsNull(first)) ++first;
+  Keyed least = keyed(first);
+  Keyed greatest = least;
+  for_each_valid(values, [&](int64_t row) {
+    const Keyed value = keyed(row);
+    if (is_below(value, least)) least = value;
+    if (is_below(greatest, value)) greatest = value;
+  });
+  return {least.bytes, greatest.bytes};
+}
+
 Extremes decimal_extremes(const arrow::Array& array) {
   const uint8_t* bytes = static_cast<const arrow::Decimal128Array&>(array).raw_values();
   return ordered_extremes(array, [=](int64_t row) {
@@ -171,7 +207,7 @@ Extremes find_extremes(TypeKind kind, const arrow::Array& array) {
     case TypeKind::Double: return floating_extremes<double>(array);
     case TypeKind::Decimal: return decimal_extremes(array);
     case TypeKind::String:
-    case TypeKind::Binary: return view_extremes<arrow::BinaryArray>(array);
+    case TypeKind::Binary: return byte_extremes(static_cast<const arrow::BinaryArray&>(array));
     case TypeKind::Uuid:
     case TypeKind::Fixed: return view_extremes<arrow::FixedSizeBinaryArray>(array);
     case TypeKind::Unknown:
