@@ -107,6 +107,26 @@ TEST_F(SqlReaders, AJoinDoesNotFilterBelowALimit) {
   EXPECT_THAT(rows(query), ElementsAre("1"));
 }
 
+// DuckDB merges equal subplans, and these two differ only in the id that `c1` stands for.
+TEST_F(SqlReaders, OneFileIsReadUnderTwoSchemasInOneQuery) {
+  choose("duckdb");
+  rows(R"(CREATE TABLE t AS SELECT range AS c2, 10 * range AS c1 FROM range(5);
+          ALTER TABLE t CREATE TAG before; ALTER TABLE t ALTER COLUMN c1 FIRST)");
+  const std::string query =
+      "SELECT (SELECT sum(c1) FROM t), (SELECT sum(c2) FROM t VERSION AS OF 'before')";
+  ASSERT_EQ(std::ranges::count(rows("EXPLAIN " + query), "  reader: DuckDB's"), 2);
+  EXPECT_THAT(rows(query), ElementsAre("100 | 10"));
+}
+
+TEST_F(SqlReaders, DuckDbReadsWhatATransactionHasWrittenUntilItIsRolledBack) {
+  choose("duckdb");
+  rows("CREATE TABLE t AS SELECT range AS id FROM range(3)");
+  rows("BEGIN; INSERT INTO t VALUES (7); DELETE FROM t WHERE id = 1");
+  ASSERT_TRUE(duckdb_reads("FROM t"));
+  EXPECT_THAT(rows("FROM t ORDER BY id"), ElementsAre("0", "2", "7"));
+  EXPECT_THAT(rows("ROLLBACK; FROM t ORDER BY id"), ElementsAre("0", "1", "2"));
+}
+
 class SqlFromMetadata : public SqlReaders {
  protected:
   SqlFromMetadata() {
@@ -329,15 +349,19 @@ class SqlReadersModel : public SqlReaders, public testing::WithParamInterface<in
     const auto [a, plus_a] = column();
     const auto [b, plus_b] = column();
     const std::string from = " FROM @ WHERE " + condition();
-    return pick({"SELECT *" + from, format_text("SELECT id, {}, {}::VARCHAR{}", a, b, from),
-                 "SELECT count(*)" + from,
-                 format_text("SELECT min({0}){1}, max({2}){3}{4}", a, plus_a, b, plus_b, from),
-                 format_text("SELECT count({0}), max({0}){1}, count(*){2}", a, plus_a, from),
-                 format_text("SELECT {0}{1}, count({2}), min(id){3} GROUP BY {0}", a, plus_a, b,
-                             from),
-                 format_text("SELECT count(*) FROM (SELECT {}{} LIMIT 4 OFFSET 1)", a, from),
-                 format_text("SELECT id FROM (SELECT id{} ORDER BY {} DESC, id LIMIT 3)", from, a),
-                 format_text("SELECT id FROM @ WHERE {0} IN (SELECT {0}{1})", a, from)}) +
+    return pick(
+               {"SELECT *" + from, format_text("SELECT id, {}, {}::VARCHAR{}", a, b, from),
+                "SELECT count(*)" + from,
+                format_text("SELECT min({0}){1}, max({2}){3}{4}", a, plus_a, b, plus_b, from),
+                format_text("SELECT count({0}), max({0}){1}, count(*){2}", a, plus_a, from),
+                format_text("SELECT {0}{1}, count({2}), min(id){3} GROUP BY {0}", a, plus_a, b,
+                            from),
+                format_text("SELECT {0}{1}, count(*), max(id){2} GROUP BY ROLLUP ({0})", a, plus_a,
+                            from),
+                format_text("SELECT count(DISTINCT {}), max(id) FILTER ({} IS NULL){}", a, b, from),
+                format_text("SELECT count(*) FROM (SELECT {}{} LIMIT 4 OFFSET 1)", a, from),
+                format_text("SELECT id FROM (SELECT id{} ORDER BY {} DESC, id LIMIT 3)", from, a),
+                format_text("SELECT id FROM @ WHERE {0} IN (SELECT {0}{1})", a, from)}) +
            " ORDER BY ALL";
   }
 
@@ -376,6 +400,12 @@ TEST_P(SqlReadersModel, BothReadersGiveWhatACopyInDuckDbGives) {
         ASSERT_EQ(rows(of("t", asked)), wanted) << reader << ": " << asked;
       }
     }
+    rows(format_text("ALTER TABLE t CREATE TAG step{}", step));
+    const std::string past = format_text("FROM t VERSION AS OF 'step{}' ORDER BY id", step / 2);
+    choose("duckdb");
+    const Texts by_duckdb = rows(past);
+    choose("bergy");
+    ASSERT_EQ(by_duckdb, rows(past)) << past;
   }
 }
 
