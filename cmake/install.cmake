@@ -5,7 +5,9 @@ get_property(libraries GLOBAL PROPERTY BERGY_LAYERS)
 list(REMOVE_ITEM libraries cli)
 list(TRANSFORM libraries PREPEND bergy_)
 
-set_property(TARGET bergy PROPERTY INSTALL_RPATH ${CMAKE_BUILD_RPATH})
+# Otherwise CMake pads the search path with an empty entry, which means the current folder.
+set_target_properties(bergy PROPERTIES INSTALL_RPATH "${CMAKE_BUILD_RPATH}"
+                      BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS bergy)
 install(TARGETS public_bergy public_sql ${libraries} EXPORT bergy-targets)
 

@@ -13,7 +13,7 @@ target_link_libraries(bergy_python PRIVATE bergy_sql)
 target_link_options(bergy_python PRIVATE LINKER:--exclude-libs,ALL)
 target_precompile_headers(bergy_python PRIVATE ${BERGY_STANDARD_HEADERS} <nanobind/nanobind.h>)
 set_target_properties(bergy_python PROPERTIES OUTPUT_NAME _native
-                      LIBRARY_OUTPUT_DIRECTORY ${package})
+                      LIBRARY_OUTPUT_DIRECTORY ${package} BUILD_WITH_INSTALL_RPATH ON)
 set_property(TARGET nanobind-static PROPERTY COMPILE_WARNING_AS_ERROR OFF)
 if(NOT CMAKE_INSTALL_RPATH)
   cmake_path(GET DUCKDB_LIBRARY PARENT_PATH libraries)

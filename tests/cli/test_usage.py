@@ -97,3 +97,8 @@ def test_reading_creates_nothing(bergy):
     bergy.run("sql", "SELECT 1")
     bergy.error("scan", "t")
     assert list(bergy.folder.iterdir()) == []
+
+
+def test_no_library_is_loaded_from_the_current_folder(bergy):
+    (bergy.folder / "libm.so.6").write_text("someone's download")
+    assert bergy.sql("SELECT 1 AS one") == [{"one": 1}]
