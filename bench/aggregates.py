@@ -39,7 +39,8 @@ def run(harness: Harness) -> None:
         wanted = as_text([{"n": number}])
         if harness.peers:
             in_spark = partial(by_spark, harness, query, wanted)
-            harness.measure(f"Spark, {name}", in_spark, runs=5, warmups=5)
+            with harness.spark.keeping_tables_open():
+                harness.measure(f"Spark, {name}", in_spark, runs=5, warmups=5)
         for path in data_files(harness, TABLE)[files_read:]:
             Path(path).unlink()
         measure_peer(harness, name, by_bergy, harness.warehouse, query, answer=wanted, runs=11)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow.compute
 import pyarrow.parquet
 
-from datasets import DAYS, FRAGMENTED, WIDE, fingerprint
+from datasets import DAYS, FRAGMENTED, SAME_COMPRESSION, WIDE, data_size, fingerprint
 from engines import Engine
 from harness import Harness, local_path
 from report import GB, Cost, expect, progress
@@ -35,15 +35,18 @@ def run_compaction(harness: Harness) -> None:
     for name in STRATEGIES:
         ours = harness.measure(name, partial(compact, harness, harness.bergy, name), runs=3)
         report.fits(ours, GB)
+        report.note(f"Bergy leaves {data_size(harness.bergy, TABLE)}")
         if harness.peers:
             found = fingerprint(harness.spark, TABLE)
             expect("Spark's reading of Bergy's compaction", found, facts["live"])
             by_spark = partial(compact, harness, harness.spark, name)
             report.faster(ours, harness.measure(f"Spark, {name}", by_spark, runs=3), 5)
+            report.note(f"Spark leaves {data_size(harness.bergy, TABLE)}")
 
 
 def compact(harness: Harness, engine: Engine, strategy: str) -> Cost:
     facts = harness.restore(FRAGMENTED)
+    engine.sql(f"ALTER TABLE {TABLE} SET TBLPROPERTIES ({SAME_COMPRESSION})")
     call = f"CALL system.rewrite_data_files(table => '{TABLE}', {STRATEGIES[strategy]})"
     [result], cost = engine.timed_sql(call)
     expect("files rewritten", result["rewritten_data_files_count"], facts["files"])

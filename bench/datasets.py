@@ -2,6 +2,7 @@
 
 from engines import Engine
 from harness import Dataset, Facts, Harness
+from report import MB
 
 WIDE_TYPES = ["INT", "BIGINT", "DOUBLE", "STRING", "DECIMAL(12, 2)", "STRING"]
 WIDE_COLUMNS = "id BIGINT, ts TIMESTAMP_NTZ, " + ", ".join(
@@ -13,6 +14,8 @@ ORDER_COLUMNS = (
     " status STRING, note STRING"
 )
 DAYS = 20
+# Bergy's default level of zstd. Java's is 3, which takes longer.
+SAME_COMPRESSION = "'write.parquet.compression-level' = '1'"
 
 
 def orders(ids: str, rows: int, seed: int = 0) -> str:
@@ -51,6 +54,11 @@ def fingerprint(engine: Engine, source: str) -> dict[str, int]:
     sums = ", ".join(f"sum((id % 101) * ({term})) AS {name}" for name, term in terms.items())
     [row] = engine.sql(f"SELECT count(*) AS row_count, sum(id) AS ids, {sums} FROM {source}")
     return {name: int(value) for name, value in row.items()}
+
+
+def data_size(engine: Engine, table: str) -> str:
+    [row] = engine.sql(f"SELECT sum(file_size_in_bytes) AS size FROM {table}.files")
+    return f"{int(row['size']) / MB:.0f} MB of files"
 
 
 def create_orders(harness: Harness, name: str, rows: int, files: int, clause: str = "") -> None:

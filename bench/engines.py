@@ -1,11 +1,12 @@
 """The two sides, which share one SQLite catalog."""
 
+import contextlib
 import json
 import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -84,13 +85,28 @@ class Spark:
         self.session = start_session(
             scratch, jdbc_catalog(warehouse), aws, java_sources=HERE / "java", tuning=SPARK_TUNING
         )
+        self.add_catalog("kept", jdbc_catalog(warehouse) | {"cache.expiration-interval-ms": "-1"})
         self.classes = self.session._jvm.bench
         self.table = Java(self.session).table
 
-    def java(self, main_class: str) -> list[str]:
+    def add_catalog(self, name: str, properties: dict[str, str]) -> None:
+        self.session.conf.set(f"spark.sql.catalog.{name}", "org.apache.iceberg.spark.SparkCatalog")
+        for key, value in properties.items():
+            self.session.conf.set(f"spark.sql.catalog.{name}.{key}", value)
+
+    @contextlib.contextmanager
+    def keeping_tables_open(self) -> Iterator[None]:
+        """For tables that do not change. Otherwise each statement loads them anew."""
+        self.session.catalog.setCurrentCatalog("kept")
+        try:
+            yield
+        finally:
+            self.session.catalog.setCurrentCatalog("default")
+
+    def java(self, main_class: str, *options: str) -> list[str]:
         """The command that runs one of those classes in a JVM of its own."""
         class_path = self.session._jvm.System.getProperty("java.class.path")
-        return [f"{os.environ['JAVA_HOME']}/bin/java", "-cp", class_path, main_class]
+        return [f"{os.environ['JAVA_HOME']}/bin/java", *options, "-cp", class_path, main_class]
 
     def timed[T](self, work: Callable[[], T]) -> tuple[T, Cost]:
         # An earlier run's garbage is not this one's cost.

@@ -11,7 +11,7 @@ from pathlib import Path
 from datasets import ORDER_COLUMNS, create_orders
 from harness import Dataset, Facts, Harness, local_path
 from peers import Work, pyiceberg_catalog, time_peer
-from report import Cost, Result, expect
+from report import BenchError, Cost, Result, expect
 
 TABLE_NUMBERS = itertools.count()
 # PyIceberg slows as the history grows, so stopping early is in its favour.
@@ -152,7 +152,15 @@ def run_open(harness: Harness) -> None:
         return cost
 
     def by_new_jvm() -> Cost:
-        [row], cost = harness.bergy.program(*spark.java("bench.History"), facts["metadata"])
+        """With the smallest heap that will do, so that garbage does not count."""
+        for megabytes in range(32, 1 << 16, 32):
+            command = spark.java("bench.History", "-XX:+UseSerialGC", f"-Xmx{megabytes}m")
+            try:
+                [row], cost = harness.bergy.program(*command, facts["metadata"])
+                break
+            except BenchError as error:
+                if "OutOfMemoryError" not in str(error):
+                    raise
         expect("Java's snapshots", row["found"], facts["snapshots"])
         return cost
 

@@ -10,8 +10,8 @@ from report import Cost, Result, expect
 
 TABLE = "sorted.orders"
 KEYS = 16
-# For each column: what finds its rows, and whether the speed is a goal rather than a target.
-CASES = {"id": ("page index", False), "note": ("bloom filter", True)}
+# For each column, what finds its rows.
+CASES = {"id": "page index", "note": "bloom filter"}
 
 
 def generate(harness: Harness) -> Facts:
@@ -65,7 +65,7 @@ def query(where: str) -> str:
 
 def run(harness: Harness) -> None:
     facts, report = harness.restore(SORTED), harness.report
-    for column, (means, is_goal) in CASES.items():
+    for column, means in CASES.items():
         report.heading(f"lookup: one of {facts['rows']:,} rows by {column}, with a {means}")
         lookups = Lookups(harness, column, facts["wanted"])
         ours = lookups.in_python("Bergy", by_bergy, KEYS - 1)
@@ -75,7 +75,7 @@ def run(harness: Harness) -> None:
             runs = KEYS - 1 if column == "id" else 1
             peers = [lookups.in_python("PyIceberg", by_pyiceberg, runs), lookups.in_spark()]
             for result in (ours, in_sql):
-                report.faster(result, min(peers, key=lambda peer: peer.seconds), 5, is_goal)
+                report.faster(result, min(peers, key=lambda peer: peer.seconds), 5)
 
 
 class Lookups:
@@ -96,10 +96,11 @@ class Lookups:
         return harness.report.result(name, [cost for _, cost in timed])
 
     def in_spark(self) -> Result:
-        """The first half of the keys warm the JVM."""
+        """All the keys twice, and the first time warms the JVM."""
         costs: list[Cost] = []
-        for where, row in zip(self.conditions, self.wanted, strict=True):
-            found, cost = self.harness.spark.timed_sql(query(where))
-            expect("the row that Spark found", as_text(found), [row])
-            costs.append(cost)
-        return self.harness.report.result("Spark", costs[KEYS // 2 :])
+        with self.harness.spark.keeping_tables_open():
+            for where, row in list(zip(self.conditions, self.wanted, strict=True)) * 2:
+                found, cost = self.harness.spark.timed_sql(query(where))
+                expect("the row that Spark found", as_text(found), [row])
+                costs.append(cost)
+        return self.harness.report.result("Spark", costs[KEYS:])

@@ -65,37 +65,39 @@ class Report:
     def heading(self, text: str) -> None:
         print(f"\n{text}", flush=True)
 
+    def note(self, text: str) -> None:
+        print(f"    {'':<7}{text}", flush=True)
+
     def result(self, name: str, runs: Sequence[Cost]) -> Result:
         result = Result(name, runs)
         print(f"  {result}", flush=True)
         return result
 
-    def faster(self, ours: Result, peer: Result, times: float, goal: bool = False) -> None:
+    def faster(self, ours: Result, peer: Result, times: float) -> None:
         ratio = peer.seconds / ours.seconds
         figure = f"{ours.name}: {ratio:.2f} times as fast as {peer.name}"
-        self._judge(figure, f"at least {times}", ratio >= times, goal)
+        self._judge(figure, f"at least {times}", ratio >= times)
 
-    def no_slower(self, ours: Result, base: Result, times: float, goal: bool = False) -> None:
+    def no_slower(self, ours: Result, base: Result, times: float) -> None:
         ratio = ours.seconds / base.seconds
         figure = f"{ours.name}: {ratio:.2f} times as long as {base.name}"
-        self._judge(figure, f"at most {times}", ratio <= times, goal)
+        self._judge(figure, f"at most {times}", ratio <= times)
 
     def smaller(self, ours: Result, peer: Result, times: float) -> None:
         ratio = peer.peak_bytes / ours.peak_bytes
         figure = f"{peer.name}: {ratio:.2f} times the memory of {ours.name}"
-        self._judge(figure, f"at least {times}", ratio >= times, goal=False)
+        self._judge(figure, f"at least {times}", ratio >= times)
 
     def no_more(self, figure: str, ours: int, peers: int) -> None:
-        self._judge(figure, f"at most Java's {peers}", ours <= peers, goal=False)
+        self._judge(figure, f"at most Java's {peers}", ours <= peers)
 
     def fits(self, ours: Result, size: int) -> None:
         figure = f"{ours.name}: {ours.peak_bytes / MB:.0f} MB"
-        self._judge(figure, f"at most {size // MB}", ours.peak_bytes <= size, goal=False)
+        self._judge(figure, f"at most {size // MB}", ours.peak_bytes <= size)
 
-    def _judge(self, figure: str, limit: str, met: bool, goal: bool) -> None:
-        """A goal is shown like a target, but missing it does not fail the run."""
-        text = f"{figure} ({'goal' if goal else 'target'}: {limit})"
+    def _judge(self, figure: str, limit: str, met: bool) -> None:
+        text = f"{figure} (target: {limit})"
         verdict = ("met" if met else "MISSED") if self.judged else "-"
         print(f"    {verdict:<7}{text}", flush=True)
-        if self.judged and not met and not goal:
+        if self.judged and not met:
             self.missed.append(text)

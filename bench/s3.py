@@ -58,9 +58,7 @@ def create_table(harness: Harness, storage: dict[str, str]) -> int:
     spark = harness.spark
     theirs = jdbc_catalog(harness.warehouse) | shared
     theirs |= {"io-impl": "org.apache.iceberg.aws.s3.S3FileIO", "cache-enabled": "false"}
-    spark.session.conf.set("spark.sql.catalog.s3", "org.apache.iceberg.spark.SparkCatalog")
-    for key, value in theirs.items():
-        spark.session.conf.set(f"spark.sql.catalog.s3.{key}", value)
+    spark.add_catalog("s3", theirs)
 
     step = harness.scaled(100_000)
     for first in range(0, APPENDS * step, step):

@@ -5,9 +5,11 @@ from typing import Any
 
 from datasets import create_orders
 from harness import Dataset, Facts, Harness, local_path
-from peers import Work, measure_peer, pyiceberg_catalog
+from peers import Peer, Work, pyiceberg_catalog, time_peer
+from report import Cost, expect
 
 TABLE = "scanned.orders"
+ROUNDS = 3
 
 
 def generate(harness: Harness) -> Facts:
@@ -59,8 +61,20 @@ def run(harness: Harness) -> None:
     facts, report = harness.restore(SCANNED), harness.report
     report.heading(f"scan: {facts['row_count']:,} rows into one Arrow table")
     files = data_files(harness, TABLE)
-    measure = partial(measure_peer, harness, answer=facts, runs=9)
-    ours = measure("Bergy", by_bergy, harness.warehouse)
-    report.no_slower(ours, measure("Arrow on the bare files", by_arrow, files), 1.05)
+    sides: dict[str, tuple[Peer, object]] = {
+        "Bergy": (by_bergy, harness.warehouse),
+        "Arrow on the bare files": (by_arrow, files),
+    }
     if harness.peers:
-        report.faster(ours, measure("PyIceberg", by_pyiceberg, harness.warehouse), 1)
+        sides["PyIceberg"] = (by_pyiceberg, harness.warehouse)
+
+    # The ratios are close to 1, so the sides take turns, and a slow moment hits them alike.
+    costs: dict[str, list[Cost]] = {name: [] for name in sides}
+    for name in list(sides) * ROUNDS:
+        for found, cost in time_peer(harness, *sides[name], runs=harness.runs or 3):
+            expect(f"the answer of {name}", found, facts)
+            costs[name].append(cost)
+    ours, bare, *peers = [report.result(name, runs) for name, runs in costs.items()]
+    report.no_slower(ours, bare, 1.05)
+    for peer in peers:
+        report.faster(ours, peer, 1)

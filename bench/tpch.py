@@ -127,4 +127,6 @@ def run(harness: Harness) -> None:
     files = {table: data_files(harness, f"tpch.{table}") for table in TABLES}
     report.no_slower(ours, measure("DuckDB on the bare files", by_duckdb, files), 1.3)
     if harness.peers:
-        report.faster(ours, harness.measure("Spark", partial(by_spark, harness, facts), runs=1), 5)
+        with harness.spark.keeping_tables_open():
+            theirs = harness.measure("Spark", partial(by_spark, harness, facts), runs=3)
+        report.faster(ours, theirs, 5)

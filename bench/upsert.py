@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from datasets import UPSERTED, fingerprint
+from datasets import SAME_COMPRESSION, UPSERTED, data_size, fingerprint
 from engines import Engine
 from harness import Harness
 from report import GB, Cost, expect
@@ -21,16 +21,19 @@ def run(harness: Harness) -> None:
     for mode in ("copy-on-write", "merge-on-read"):
         ours = harness.measure(mode, partial(merge, harness, harness.bergy, mode), runs=5)
         report.fits(ours, GB)
+        report.note(f"Bergy leaves {data_size(harness.bergy, TABLE)}")
         if harness.peers:
             found = fingerprint(harness.spark, TABLE)
             expect("Spark's reading of Bergy's MERGE", found, facts["merged"])
             by_spark = partial(merge, harness, harness.spark, mode)
             report.faster(ours, harness.measure(f"Spark, {mode}", by_spark, runs=3, warmups=2), 5)
+            report.note(f"Spark leaves {data_size(harness.bergy, TABLE)}")
 
 
 def merge(harness: Harness, engine: Engine, mode: str) -> Cost:
     facts = harness.restore(UPSERTED)
-    engine.sql(f"ALTER TABLE {TABLE} SET TBLPROPERTIES ('write.merge.mode' = '{mode}')")
+    properties = f"'write.merge.mode' = '{mode}', {SAME_COMPRESSION}"
+    engine.sql(f"ALTER TABLE {TABLE} SET TBLPROPERTIES ({properties})")
     _, cost = engine.timed_sql(MERGE)
     expect("the rows after MERGE", fingerprint(harness.bergy, TABLE), facts["merged"])
     [plan], _ = harness.bergy.run("plan", TABLE, "--summary")

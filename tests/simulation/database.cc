@@ -74,8 +74,8 @@ class Connection final : public Database {
     if (!is_alive()) fail(ErrorKind::Io, "the process is dead");
     if (!writing_) return rollback();
     // Commits are few among the steps, and are where faults matter most.
-    if (strikes(Fault::Database) || strikes(Fault::Database) || strikes(Fault::Database)) {
-      fail_to_commit();
+    for (int chance = 0; chance < 3; ++chance) {
+      if (strikes(Fault::Database)) fail_to_commit();
     }
     land(store_);
     release();

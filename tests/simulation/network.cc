@@ -92,9 +92,10 @@ HttpResponse Network::send(const HttpRequest& request) {
   const server::Request received = as_received(request);
   if (!step(received.method, received.path())) return no_reply(Delivery::NeverSent);
   // Changes are few among the requests, and are where faults matter most.
-  const bool is_faulty =
-      strikes(Fault::Network) ||
-      (received.method == "POST" && (strikes(Fault::Network) || strikes(Fault::Network)));
+  const int chances = received.method == "POST" ? 3 : 1;
+  bool is_faulty = false;
+  for (int chance = 0; chance < chances && !is_faulty; ++chance)
+    is_faulty = strikes(Fault::Network);
   HttpResponse response = is_faulty ? deliver_badly(received) : deliver(received);
   if (!step("receive the reply")) return no_reply(Delivery::Unanswered);
   if (is_foreign && received.path() == "/v1/config") hide_extensions(response.body);

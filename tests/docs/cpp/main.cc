@@ -25,7 +25,7 @@ int main(int /*count*/, char** arguments) {
   auto catalog = bergy::connect("warehouse");
   auto orders = catalog.table("sales.orders");
   const Rows rows{catalog.table("arriving")};
-  const Rows batches = rows;
+  const Rows batches{catalog.table("arriving")};
   const Rows keys{catalog.table("leaving")};
 #if __has_include("examples.inc")
 #include "examples.inc"
