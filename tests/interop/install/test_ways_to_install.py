@@ -95,8 +95,10 @@ def test_the_conda_package_holds_the_library_the_command_and_python(tmp_path, cl
         env=environment,
     )
     shutil.rmtree(clone)
+    # The user's own knows the user's mirrors and certificates.
+    micromamba = shutil.which("micromamba", path=environment["PATH"]) or tools / "micromamba"
     run(
-        *(tools / "micromamba", "create", "--yes", "--prefix", prefix, "--override-channels"),
+        *(micromamba, "create", "--yes", "--prefix", prefix, "--override-channels"),
         *("--channel", channel.as_uri(), "--channel", "conda-forge", "bergy"),
         env=environment,
     )
