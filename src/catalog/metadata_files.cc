@@ -51,7 +51,16 @@ std::string metadata_folder(const std::string& location, const Properties& prope
 
 TableMetadataPtr read_table_metadata(FileIO& io, const std::string& location) {
   return with_context({.file = location}, [&] {
-    return std::make_shared<const TableMetadata>(parse_table_metadata(io.read(location)));
+    // In an object store, each part would be a request.
+    if (!local_path(location)) {
+      return std::make_shared<const TableMetadata>(parse_table_metadata(io.read(location)));
+    }
+    const std::unique_ptr<InputFile> file = io.open(location, std::nullopt);
+    const auto read_at = [&](size_t start, std::span<char> out) {
+      file->read_at(static_cast<int64_t>(start), out);
+    };
+    return std::make_shared<const TableMetadata>(
+        parse_table_metadata(StoredText{static_cast<size_t>(file->size()), read_at}));
   });
 }
 

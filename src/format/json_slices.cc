@@ -32,6 +32,18 @@ size_t find_marks_after(std::string_view document, size_t place, std::string_vie
   return kNowhere;
 }
 
+// The same, reading little more than it passes.
+size_t find_marks_after(const StoredText& document, size_t place, std::string_view text,
+                        std::string_view marks) {
+  std::string window;
+  for (size_t length = 2048; place + window.size() < document.size; length *= 2) {
+    document.append_to(window, place + window.size(), place + length);
+    const size_t found = find_marks_after(window, 0, text, marks);
+    if (found != kNowhere) return place + found;
+  }
+  return kNowhere;
+}
+
 bool parses(const std::string& text, const JsonStream::Visit& visit) {
   try {
     JsonStream::read(text, visit);
@@ -51,10 +63,10 @@ bool opens_member(std::string_view head, std::string_view member) {
 
 }  // namespace
 
-JsonSlices::JsonSlices(std::string_view document, std::string_view member) : document_(document) {
-  if (document.size() < kLeastBytes) return;
+JsonSlices::JsonSlices(const StoredText& document, std::string_view member) : document_(document) {
+  if (document.size < kLeastBytes) return;
   size_t cut = find_marks_after(document, 0, format_text("\"{}\"", member), ":[{");
-  if (cut == kNowhere || !opens_member(document.substr(0, cut), member)) return;
+  if (cut == kNowhere || !opens_member(document.part(0, cut), member)) return;
   for (; cut != kNowhere; cut = find_marks_after(document, cut + kSliceBytes, "}", ",{")) {
     cuts_.push_back(cut);
   }
@@ -67,7 +79,7 @@ size_t JsonSlices::read(const std::function<void(size_t, JsonStream&)>& visit) c
   parallel_for({}, size(), [&](size_t slice) {
     if (has_failed) return;
     std::string array = "[";
-    array += document_.substr(cuts_[slice], cuts_[slice + 1] - cuts_[slice]);
+    document_.append_to(array, cuts_[slice], cuts_[slice + 1]);
     array[array.rfind(',')] = ']';
     const auto visit_item = [&](JsonStream& item) { visit(slice, item); };
     is_whole[slice] = static_cast<char>(
@@ -78,7 +90,9 @@ size_t JsonSlices::read(const std::function<void(size_t, JsonStream&)>& visit) c
 }
 
 std::string JsonSlices::document_without(size_t slices) const {
-  return std::string(document_.substr(0, cuts_.front())).append(document_.substr(cuts_[slices]));
+  std::string rest = document_.part(0, cuts_.front());
+  document_.append_to(rest, cuts_[slices]);
+  return rest;
 }
 
 }  // namespace bergy

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "format/json_reader.h"
+#include "format/stored_text.h"
 
 namespace bergy {
 
@@ -20,7 +21,7 @@ namespace bergy {
 // in the document, which then reports any fault as if it had never been cut.
 class JsonSlices {
  public:
-  JsonSlices(std::string_view document, std::string_view member);
+  JsonSlices(const StoredText& document, std::string_view member);
 
   size_t size() const { return cuts_.empty() ? 0 : cuts_.size() - 1; }
   // Visits each item with the number of its slice. Returns how many slices are certain.
@@ -28,14 +29,14 @@ class JsonSlices {
   std::string document_without(size_t slices) const;
 
  private:
-  std::string_view document_;
+  const StoredText& document_;
   std::vector<size_t> cuts_;  // Each is at an item's brace.
 };
 
 // Appends `read` of the first items of `member` to `items`, and returns the document without them.
 // Returns nothing if the array is too short for that to pay.
 template <typename Item, typename Read>
-std::optional<std::string> take_leading_items(std::string_view document, std::string_view member,
+std::optional<std::string> take_leading_items(const StoredText& document, std::string_view member,
                                               std::vector<Item>& items, Read read) {
   const JsonSlices slices(document, member);
   std::vector<std::vector<Item>> parts(slices.size());

@@ -335,13 +335,16 @@ TableMetadata read_table(JsonStream& stream) {
 }
 
 TableMetadata parse_table_metadata(std::string_view bytes) {
+  return parse_table_metadata(StoredText::of(bytes));
+}
+
+TableMetadata parse_table_metadata(const StoredText& text) {
   TableMetadata table;
-  const std::optional<std::string> rest =
-      take_leading_items(bytes, "snapshots", table.snapshots, read_shared_snapshot);
-  if (rest) bytes = *rest;
-  const std::optional<std::string> less =
-      take_leading_items(bytes, "snapshot-log", table.snapshot_log, read_snapshot_log_entry);
-  if (less) bytes = *less;
+  auto rest = take_leading_items(text, "snapshots", table.snapshots, read_shared_snapshot);
+  std::string bytes = rest ? *std::move(rest) : text.part(0);
+  rest = take_leading_items(StoredText::of(bytes), "snapshot-log", table.snapshot_log,
+                            read_snapshot_log_entry);
+  if (rest) bytes = *std::move(rest);
   try {
     JsonStream::read(bytes, [&](JsonStream& stream) { read_table(stream, table); });
   } catch (const Error&) {

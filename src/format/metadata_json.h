@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "format/stored_text.h"
 #include "format/table_metadata.h"
 
 namespace bergy {
@@ -11,6 +12,7 @@ namespace bergy {
 
 // Takes gzip too.
 TableMetadata parse_table_metadata(std::string_view bytes);
+TableMetadata parse_table_metadata(const StoredText& text);
 std::string to_json(const TableMetadata& metadata);
 
 Schema parse_schema(std::string_view json);

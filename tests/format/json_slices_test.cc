@@ -33,7 +33,8 @@ Reading read_list(const std::string& document) {
   const auto number_of = [](JsonStream& item) { return item.parse()["n"].int64(); };
   Reading reading;
   const std::string rest =
-      take_leading_items(document, "list", reading.numbers, number_of).value_or(document);
+      take_leading_items(StoredText::of(document), "list", reading.numbers, number_of)
+          .value_or(document);
   reading.taken_early = reading.numbers.size();
   JsonStream::read(rest, [&](JsonStream& top) {
     top.for_each_member([&](JsonStream& member) {
