@@ -133,6 +133,36 @@ TEST_F(SqliteCatalog, AFileThatIsNoDatabaseIsNamedAndLeftAlone) {
   EXPECT_EQ(read_file(folder / "other/catalog.db"), text);
 }
 
+TEST_F(SqliteCatalog, ASteadyWriterKeepsItsJournalAndSharesTheDatabase) {
+  const std::string journal = folder / "warehouse/catalog.db-journal";
+  create("db.t");
+  for (int64_t id = 1; id <= 20; ++id) commit(append("db.t", id));
+  EXPECT_TRUE(std::filesystem::exists(journal));
+
+  const auto steady = std::exchange(catalog, connect());
+  commit(append("db.t", 21));
+  catalog = steady;
+  EXPECT_EQ(commit(append("db.t", 22)).metadata->head()->parent_id, 21);
+}
+
+TEST_F(SqliteCatalog, ASteadyWriterLeavesNoJournal) {
+  create("db.t");
+  for (int64_t id = 1; id <= 20; ++id) commit(append("db.t", id));
+  catalog.reset();
+  EXPECT_FALSE(std::filesystem::exists(folder / "warehouse/catalog.db-journal"));
+}
+
+TEST_F(SqliteCatalog, ASteadyWriterLeavesAWriteAheadLogInUse) {
+  create("db.t");
+  const auto other = database();
+  other->begin(Database::Access::Read);
+  other->rollback();
+  other->execute("PRAGMA journal_mode = WAL", {});
+  for (int64_t id = 1; id <= 20; ++id) commit(append("db.t", id));
+  catalog.reset();
+  EXPECT_EQ(run("PRAGMA journal_mode").at(0).at(0), "wal");
+}
+
 TEST_F(SqliteCatalog, AWaitForTheLockEndsOnCancellationOrTimeout) {
   create("db.t");
   const TableCommit entry = append("db.t", 1);

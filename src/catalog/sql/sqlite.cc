@@ -14,6 +14,7 @@ namespace bergy {
 namespace {
 
 constexpr std::string_view kInMemory = ":memory:";
+constexpr int64_t kWritesOfOneCommand = 16;
 
 std::string path_of(std::string_view uri) {
   const bool is_jdbc = uri.starts_with("jdbc:");
@@ -35,11 +36,19 @@ class Sqlite final : public Database {
          std::shared_ptr<Cancellation> cancellation)
       : path_(std::move(path)), patience_(patience), cancellation_(std::move(cancellation)) {}
 
+  ~Sqlite() override {
+    if (writes_ < kWritesOfOneCommand || has_moved()) return;
+    sqlite3_busy_handler(connection_.get(), nullptr, nullptr);
+    change_journal_mode("persist", "delete");
+  }
+
   bool begin(Access access) override {
     if (connection_ && has_moved()) disconnect();
     if (!connection_ && !connect(access == Access::Create)) return false;
     writing_ = access != Access::Read;
     if (writing_) ++changes_seen_;
+    // Making and deleting the journal is a third of a commit, so a steady writer keeps the file.
+    if (writing_ && ++writes_ == kWritesOfOneCommand) change_journal_mode("delete", "persist");
     // A reader that tried to become a writer could not wait for the lock.
     execute(writing_ ? "BEGIN IMMEDIATE" : "BEGIN", {});
     return true;
@@ -134,7 +143,18 @@ class Sqlite final : public Database {
     return is_read && header.front() == kRollbackJournal ? header : "";
   }
 
+  // Neither mode is stored in the file, so other programs keep theirs, and both are durable.
+  void change_journal_mode(std::string_view from, std::string_view to) noexcept {
+    try {
+      if (execute("PRAGMA journal_mode", {}).at(0).at(0) != from) return;
+      execute(format_text("PRAGMA journal_mode = {}", to), {});
+    } catch (const std::exception&) {
+      return;  // It stays as it was.
+    }
+  }
+
   void disconnect() {
+    writes_ = 0;
     header_.clear();
     statements_.clear();
     connection_.reset();
@@ -163,8 +183,8 @@ class Sqlite final : public Database {
     try {
       check(code);
       sqlite3_busy_handler(opened, wait_for_lock, this);
-      // Removing the journal is what commits, and only EXTRA syncs the folder after it. The journal
-      // mode stays the database's own, since other programs share it.
+      // Removing the journal is what commits, and only EXTRA syncs the folder after it. Whether
+      // there is a write-ahead log is left to the database, since other programs share it.
       execute("PRAGMA synchronous = EXTRA", {});
     } catch (...) {
       disconnect();
@@ -212,6 +232,7 @@ class Sqlite final : public Database {
   std::string header_;
   int64_t data_version_ = 0;
   int64_t changes_seen_ = 0;
+  int64_t writes_ = 0;  // Of this connection.
   std::chrono::steady_clock::time_point waiting_since_;
   bool writing_ = false;
 };
