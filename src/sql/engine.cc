@@ -138,20 +138,16 @@ Engine::Engine(Runtime runtime, ProgressCounters& progress)
 
 // A scan holds at most half of its budget. So DuckDB and the scans hold half of the memory each,
 // and beside a writer a quarter and an eighth.
-void Engine::leave_memory_for_writer() {
-  scans_.set_memory(runtime_.memory_bytes / 4);
-  limit_memory(runtime_.memory_bytes / 4);
-}
-
-void Engine::take_memory_back() {
-  scans_.set_memory(runtime_.memory_bytes);
-  limit_memory(runtime_.memory_bytes / 2);
-}
-
-void Engine::limit_memory(int64_t bytes) {
-  if (execute(kShowMemoryLimit) != own_memory_limit_) return;
-  execute(format_text("SET memory_limit = '{}'", memory_limit(bytes)));
-  own_memory_limit_ = execute(kShowMemoryLimit);
+void Engine::leave_memory_for_writer(bool has_writer) {
+  // Asking DuckDB would be a quarter of the time of a small INSERT.
+  if (has_writer == has_writer_) return;
+  scans_.set_memory(runtime_.memory_bytes / (has_writer ? 4 : 1));
+  if (execute(kShowMemoryLimit) == own_memory_limit_) {
+    const int64_t bytes = runtime_.memory_bytes / (has_writer ? 4 : 2);
+    execute(format_text("SET memory_limit = '{}'", memory_limit(bytes)));
+    own_memory_limit_ = execute(kShowMemoryLimit);
+  }
+  has_writer_ = has_writer;
 }
 
 Error Engine::failure(const char* message, const SqlText& sql) {

@@ -29,9 +29,8 @@ class Engine {
   // For Bergy's own small statements: the first value, which must be text, or "" without one.
   std::string execute(const std::string& sql);
 
-  // Shrinks DuckDB and the scans, to leave half of the memory to a writer, and undoes that.
-  void leave_memory_for_writer();
-  void take_memory_back();
+  // Shrinks DuckDB and the scans, to leave half of the memory to a writer, or undoes that.
+  void leave_memory_for_writer(bool has_writer);
 
   // Passes the runtime's cancellation on to DuckDB, and its progress back, while the thread lives.
   std::jthread watch_cancellation();
@@ -44,7 +43,6 @@ class Engine {
   std::unique_ptr<Result> start(const SqlText& sql);
   Error failure(const char* message, const SqlText& sql);
   Error stream_failure(const char* message, const SqlText& sql);
-  void limit_memory(int64_t bytes);
 
   Runtime runtime_;
   ScanRegistry scans_;
@@ -52,6 +50,7 @@ class Engine {
   Owned<duckdb_connection, duckdb_disconnect> connection_;
   // As DuckDB shows the limit that Bergy last set. Any other is the user's, and stays.
   std::string own_memory_limit_;
+  bool has_writer_ = false;
 };
 
 }  // namespace bergy::sql

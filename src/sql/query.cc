@@ -22,7 +22,6 @@ void Query::reset() {
   if (const auto names = std::exchange(own_optimisers_, std::nullopt)) {
     clean_up([&] { engine.execute("SET disabled_optimizers = " + quote_string(*names)); });
   }
-  if (feeds_writer_) clean_up([&] { engine.take_memory_back(); });
   engine.scans().clear();
 }
 
@@ -51,7 +50,7 @@ Engine& Query::engine() {
   Engine& engine = session_.engine();
   if (watcher_.joinable()) return engine;
   watcher_ = engine.watch_cancellation();
-  if (feeds_writer_) engine.leave_memory_for_writer();
+  engine.leave_memory_for_writer(feeds_writer_);
   return engine;
 }
 
