@@ -1,5 +1,7 @@
 #include "bergy/table.h"
 
+#include <algorithm>
+
 #include "api/handle_state.h"
 #include "catalog/rest/extensions.h"
 #include "format/table_definition.h"
@@ -51,6 +53,17 @@ WriteOptions marked_if_blind(const Table::State& state, WriteOptions options) {
   return options;
 }
 
+// Whether a rival has expired a snapshot that the handle knows, and so may have deleted its files.
+bool is_overtaken_by_expiry(const Table::State& state) {
+  if (!state.backend) return false;
+  const TableMetadataPtr known = state.version().metadata;
+  const TableMetadataPtr latest =
+      same_table(state.name, *known, state.backend->load_table(state.name)).metadata;
+  return std::ranges::any_of(known->snapshots, [&](const SnapshotPtr& snapshot) {
+    return latest->find_snapshot(snapshot->id) == nullptr;
+  });
+}
+
 }  // namespace
 
 Table::Table(std::shared_ptr<State> state) : state_(std::move(state)) {}
@@ -71,7 +84,11 @@ void Table::retry_on_conflict(const std::function<void()>& change) {
     try {
       return change();
     } catch (const Error& error) {
-      if (error.kind() != ErrorKind::Conflict || state_->pending != nullptr) throw;
+      if (state_->pending != nullptr) throw;
+      const bool lost_race =
+          error.kind() == ErrorKind::Conflict ||
+          (error.kind() == ErrorKind::NotFound && is_overtaken_by_expiry(*state_));
+      if (!lost_race) throw;
       if (!backoff.wait()) {
         state_->runtime.cancellation->check();
         throw;

@@ -26,7 +26,7 @@ class CleaningTest : public MaintenanceTest {
     return table;
   }
 
-  static inline const ExpireOptions kAllHistory{.older_than_ms = kEndOfTime, .retain_last = 0};
+  static inline const ExpireOptions kAllHistory{.older_than_ms = kEndOfTime, .retain_last = 1};
 };
 
 TEST_F(CleaningTest, ExpiryKeepsWhatATagABranchOrACherryPickNeeds) {
@@ -85,6 +85,35 @@ TEST_F(CleaningTest, ExpirySparesWhatARivalTagsRollsBackToOrAddsAgain) {
     EXPECT_TRUE(exists(file.path)) << i;
     EXPECT_TRUE(Maintenance(table).check().is_whole()) << i;
   }
+}
+
+TEST_F(CleaningTest, ExpiryRefusesToRetainNoSnapshot) {
+  const Table table = fragmented("t", 1);
+  EXPECT_THAT([&] { Maintenance(table).expire_snapshots({.retain_last = 0}); },
+              Fails(ErrorKind::InvalidArgument, "at least 1"));
+}
+
+TEST_F(CleaningTest, AnUpdateWhoseFilesExpireUnderItRunsAgain) {
+  Table table = fragmented("t", 1);
+  io->before = [this, once = std::make_shared<std::once_flag>()](std::string_view,
+                                                                 const std::string& location) {
+    if (!location.ends_with(".parquet")) return;
+    std::call_once(*once, [this] {
+      Table other = rival.table("t");
+      other.overwrite(sales({{2, "us"}}));
+      Maintenance(other).expire_snapshots(kAllHistory);
+    });
+  };
+  EXPECT_EQ(table.update({{.column = "region", .value = std::string("uk")}}, "id > 0").updated_rows,
+            1);
+  EXPECT_THAT(stored("t"), ElementsAre("2 uk"));
+}
+
+TEST_F(CleaningTest, AnUpdateOfALostFileFails) {
+  Table table = fragmented("t", 1);
+  std::filesystem::remove(path_of(tasks("t")[0].file.path));
+  const std::vector<Assignment> set{{.column = "region", .value = std::string("uk")}};
+  EXPECT_THAT([&] { table.update(set, "id > 0"); }, Fails(ErrorKind::NotFound));
 }
 
 TEST_F(CleaningTest, AFileThatIsKeptUnderAnotherSpellingDoesNotExpire) {

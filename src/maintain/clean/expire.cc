@@ -167,8 +167,8 @@ void commit_expiry(MaintainedTable& table, const ExpireOptions& options, int64_t
 ExpireResult expire_snapshots(MaintainedTable& table, const ExpireOptions& options) {
   table.catalog();
   require_may_delete_files(*table.version().metadata, "expire snapshots");
-  if (options.retain_last.value_or(0) < 0)
-    fail(ErrorKind::InvalidArgument, "retain_last cannot be negative");
+  if (options.retain_last.value_or(1) < 1)
+    fail(ErrorKind::InvalidArgument, "retain_last must be at least 1");
   for (const int64_t id : options.snapshot_ids) table.version().metadata->snapshot(id);
 
   const int64_t now_ms = table.runtime().clock->now_ms();

@@ -208,7 +208,7 @@ RowsResult Upsert::stage(PendingTable& table) {
                         {assigning_all(RowAction::Update, columns.size()),
                          assigning_all(RowAction::Insert, columns.size())});
   if (!rows_) spool_source(clauses.values(), context.runtime);
-  // The source itself failed with a conflict, and what was read must not pass for the whole.
+  // The source itself failed on an earlier run, and what was read must not pass for the whole.
   if (source_)
     fail(ErrorKind::InvalidArgument, "the stream of rows failed, and cannot be read again");
 
