@@ -109,7 +109,13 @@ std::shared_ptr<Executor> shared_thread_pool() {
 void parallel_for(const Runtime& runtime, size_t count, const std::function<void(size_t)>& work) {
   const auto loop = std::make_shared<Loop>(work, *runtime.cancellation, count);
   const size_t threads = std::min<size_t>(count, runtime.executor->concurrency());
-  for (size_t i = 1; i < threads; ++i) runtime.executor->submit([loop] { loop->take_part(); });
+  try {
+    for (size_t i = 1; i < threads; ++i) runtime.executor->submit([loop] { loop->take_part(); });
+  } catch (...) {
+    // A thread could not start. The helpers that did are using `work`, and must be waited for.
+    const std::scoped_lock lock(loop->mutex);
+    if (!loop->failure) loop->failure = std::current_exception();
+  }
   loop->take_part();
 
   std::unique_lock lock(loop->mutex);
