@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "format/decimal.h"
 
 namespace bergy::avro {
 namespace {
@@ -48,8 +49,7 @@ std::pair<char32_t, size_t> first_character(std::string_view text) {
 }
 
 int32_t decimal_size(int32_t precision) {
-  Int128 limit = 1;
-  for (int32_t i = 0; i < precision; ++i) limit *= 10;
+  const Int128 limit = power_of_ten(precision);
   int32_t size = 1;
   while (size < 16 && (Int128{1} << ((8 * size) - 1)) < limit) ++size;
   return size;

@@ -8,13 +8,12 @@
 
 #include "base/error.h"
 #include "base/uuid.h"
+#include "format/calendar.h"
 
 namespace bergy::avro {
 namespace {
 
 __extension__ using UInt128 = unsigned __int128;
-
-constexpr int64_t kMicrosPerDay = 86'400'000'000;
 
 [[noreturn]] void cannot_read(const Node& node, const Type& type) {
   fail(ErrorKind::Corrupt, "an Avro {} cannot be read as {}", to_string(node.kind),
@@ -34,7 +33,7 @@ int64_t nanos_per_unit(const Node& node, int64_t assumed) {
   if (logical.ends_with("-micros")) return 1000;
   if (logical.ends_with("-nanos")) return 1;
   if (logical.ends_with("-millis")) return 1'000'000;
-  return node.kind == Kind::Int ? kMicrosPerDay * 1000 : assumed;
+  return node.kind == Kind::Int ? kNanosPerDay : assumed;
 }
 
 int64_t read_time(Decoder& decoder, const Node& node, const Type& type, int64_t unit) {

@@ -14,7 +14,7 @@ struct Quantity {
   std::string unit;
 };
 
-// Small enough that no unit takes it past 64 bits.
+// In bytes or milliseconds. Anything below it fits 64 bits.
 constexpr double kLargestQuantity = 0x1p62;
 
 std::optional<Quantity> parse_quantity(std::string_view text) {

@@ -161,11 +161,7 @@ std::string format_value(const Type& type, const Value& value) {
             if (type.kind == String) return bytes;
             return type.kind == Uuid ? format_uuid(bytes) : to_hex(bytes);
           },
-          [&](const std::vector<Value>& items) {
-            if (type.kind != TypeKind::Variant) return format_nested(type, items);
-            return variant_to_json(std::get<std::string>(items[0]),
-                                   std::get<std::string>(items[1]));
-          },
+          [&](const std::vector<Value>& items) { return format_nested(type, items); },
       },
       value);
 }

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/expansion.h"
+#include "format/decimal.h"
 #include "format/value_codec.h"
 #include "format/variant.h"
 #include "format/variant_layout.h"
@@ -19,7 +20,6 @@ using variant_layout::BasicType;
 using variant_layout::Primitive;
 
 constexpr size_t kMaxDepth = 1000;
-constexpr int kMaxDigits = 38;
 
 // Bytes that are not UTF-8 become replacement characters.
 std::string quote(std::string_view text) {
@@ -76,8 +76,9 @@ std::string primitive_to_json(Primitive type, std::string_view payload) {
     case Decimal8:
     case Decimal16: {
       const int scale = static_cast<uint8_t>(payload[0]);
-      if (scale > kMaxDigits) variant_layout::refuse("has a decimal of too large a scale");
-      return format_value(decimal_type(kMaxDigits, scale), signed_number(payload.substr(1)));
+      if (scale > kMaxDecimalPrecision)
+        variant_layout::refuse("has a decimal of too large a scale");
+      return format_decimal(signed_number(payload.substr(1)), scale);
     }
     case Date: return as_text(TypeKind::Date);
     case Time: return as_text(TypeKind::Time);
@@ -137,7 +138,8 @@ std::optional<std::string> encode_exact(std::string_view text) {
       in_fraction = true;
       continue;
     }
-    if ((unscaled != 0 || c != '0' || in_fraction) && ++digits > kMaxDigits) return std::nullopt;
+    if ((unscaled != 0 || c != '0' || in_fraction) && ++digits > kMaxDecimalPrecision)
+      return std::nullopt;
     unscaled = unscaled * 10 + (c - '0');
     if (in_fraction) ++scale;
   }
