@@ -11,6 +11,7 @@
 #include "bergy/maintenance.h"
 #include "cli/commands.h"
 #include "format/value_codec.h"
+#include "table/inspect/rows.h"
 
 namespace bergy::cli {
 namespace {
@@ -114,8 +115,6 @@ void describe_health(const Table& table, Description& description) {
   }
 }
 
-Value or_null(const std::optional<int64_t>& number) { return number ? Value(*number) : Value(); }
-
 }  // namespace
 
 void run(const ListCommand& command, const Context& context) {
@@ -159,11 +158,11 @@ void run(const HistoryCommand& command, const Context& context) {
   const Snapshot expired;
   for (const auto& [timestamp_ms, id] : table->snapshot_log) {
     const Snapshot& snapshot = snapshots[id] ? *snapshots[id] : expired;
-    listing.add({timestamp_ms * 1000, id, or_null(snapshot.parent_id),
+    listing.add({inspect::time_cell(timestamp_ms), id, inspect::cell(snapshot.parent_id),
                  snapshot.operation ? Value(std::string(to_string(*snapshot.operation))) : Value(),
-                 or_null(snapshot.summary.count("added-records")),
-                 or_null(snapshot.summary.count("deleted-records")),
-                 or_null(snapshot.summary.count("total-records")), ancestors.contains(id)});
+                 inspect::cell(snapshot.summary.count("added-records")),
+                 inspect::cell(snapshot.summary.count("deleted-records")),
+                 inspect::cell(snapshot.summary.count("total-records")), ancestors.contains(id)});
   }
   listing.finish();
 }

@@ -8,11 +8,12 @@
 #include "cli/commands.h"
 #include "cli/prompt/prompt.h"
 #include "cli/sql_input.h"
+#include "ingest/text/encoding.h"
 
 namespace bergy::cli {
 namespace {
 
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+using ingest::kByteOrderMark;
 
 // Runs each statement of a text as soon as all of it has arrived.
 class Script {
