@@ -14,8 +14,6 @@ namespace {
 
 using Segments = std::vector<std::string_view>;
 
-constexpr std::string_view kRest = "{*}";
-
 // Before any decoding, so that a name may hold a slash.
 Segments segments_of(std::string_view path) {
   Segments segments;
@@ -28,11 +26,9 @@ Segments segments_of(std::string_view path) {
 }
 
 bool matches(const Segments& pattern, const Segments& segments) {
-  for (size_t i = 0; i < std::min(pattern.size(), segments.size()); ++i) {
-    if (pattern[i] == kRest) return true;
-    if (pattern[i].starts_with('{') ? segments[i].empty() : pattern[i] != segments[i]) return false;
-  }
-  return pattern.size() == segments.size();
+  return std::ranges::equal(pattern, segments, [](std::string_view wanted, std::string_view given) {
+    return wanted.starts_with('{') ? !given.empty() : wanted == given;
+  });
 }
 
 // Java spells a space as `+` and a plus as `%2B`. For everyone else a plus in a path is a plus.
@@ -43,9 +39,7 @@ bool spells_space_as_plus(const Request& request) {
 void read_url(Call& call, const Segments& pattern, const Segments& segments) {
   const bool plus_is_space = spells_space_as_plus(call.request);
   for (size_t i = 0; i < pattern.size(); ++i) {
-    if (pattern[i] == kRest) {
-      call.parameter = url_decode({segments[i].begin(), segments.back().end()}, false);
-    } else if (pattern[i] == "{namespace}") {
+    if (pattern[i] == "{namespace}") {
       call.name.levels = split_namespace(url_decode(segments[i], plus_is_space));
     } else if (pattern[i] == "{table}" || pattern[i] == "{view}") {
       call.name.name = url_decode(segments[i], plus_is_space);

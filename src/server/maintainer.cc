@@ -30,6 +30,12 @@ void report_failure(Services& services, const Identifier& table, std::string_vie
 
 }  // namespace
 
+Runtime background_runtime(Runtime runtime) {
+  runtime.executor = make_thread_pool(std::max(1, runtime.executor->concurrency() / 2));
+  runtime.cancellation = std::make_shared<Cancellation>();
+  return runtime;
+}
+
 void maintain_as_server(Services& services, const Table& table, const MaintainOptions& options,
                         MaintenanceRun& run) {
   using Status = MaintenanceRun::Status;
@@ -67,10 +73,7 @@ Maintainer::Maintainer(Services& services, MaintenanceRuns& runs,
       runs_(runs),
       interval_(interval),
       holder_(random_uuid(*services.runtime.random)),
-      runtime_(services.runtime) {
-  // Requests keep the other cores.
-  runtime_.executor = make_thread_pool(std::max(1, runtime_.executor->concurrency() / 2));
-  runtime_.cancellation = std::make_shared<Cancellation>();
+      runtime_(background_runtime(services.runtime)) {
   runtime_.cancellation->request();
   services.state.migrate("leases",
                          {"CREATE TABLE bergy_leases (name VARCHAR(64) NOT NULL PRIMARY KEY, "

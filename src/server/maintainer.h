@@ -16,6 +16,9 @@ class Table;
 
 namespace bergy::server {
 
+// With a cancellation of its own, and half the threads: requests keep the other cores.
+Runtime background_runtime(Runtime runtime);
+
 // Runs the policy on a table of the `guarded_catalog`, and tells the log and the metrics. Gives
 // `run` its outcome, whatever that is.
 void maintain_as_server(Services& services, const Table& table, const MaintainOptions& options,

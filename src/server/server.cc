@@ -89,9 +89,10 @@ void serve(BackendOptions catalog_options, const ServerOptions& options, const C
   std::optional<Maintainer> maintainer;
   if (options.maintain) maintainer.emplace(services, runs, options.maintain_every);
 
+  // This may throw, so it comes before any thread uses the dispatcher.
+  warn_of_exposure(options, sign_in.is_required(), log);
   listener.start({.answer = std::bind_front(&Dispatcher::answer, &dispatcher),
                   .refuse = std::bind_front(&Dispatcher::refuse, &dispatcher)});
-  warn_of_exposure(options, sign_in.is_required(), log);
   log.write(LogLevel::Info, "listening",
             {{"url", listener.url()}, {"catalog", catalog_options.name}, {"version", version()}});
   if (on_listening) on_listening(listener.url());

@@ -19,11 +19,8 @@ bool is_ready(const std::future<Result>& future, std::chrono::milliseconds withi
 
 }  // namespace
 
-Runner::Runner(MaintenanceRuns& runs, Runtime runtime) : runs_(runs), runtime_(std::move(runtime)) {
-  // Requests keep the other cores.
-  runtime_.executor = make_thread_pool(std::max(1, runtime_.executor->concurrency() / 2));
-  runtime_.cancellation = std::make_shared<Cancellation>();
-}
+Runner::Runner(MaintenanceRuns& runs, Runtime runtime)
+    : runs_(runs), runtime_(background_runtime(std::move(runtime))) {}
 
 MaintenanceRun Runner::start(const Call& call) {
   Services& services = call.services;
