@@ -322,6 +322,7 @@ std::optional<Predicate> deleted_rows(Query& query, const ChangeRows& statement)
   if (condition.empty()) return Predicate();
   const Parts parts(query, statement);
   const TranslatedPiece& target = parts[statement.target];
+  if (!target.scan) return std::nullopt;
   return exact_filter(query.engine(), *target.scan,
                       SqlText("SELECT 1 FROM ")
                           << target.sql << " WHERE (" << parts[condition].sql << ")");
