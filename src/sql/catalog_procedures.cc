@@ -62,7 +62,6 @@ Rows merge_branch(const Arguments& arguments) {
 }  // namespace
 
 const std::vector<Procedure>& catalog_procedures() {
-  constexpr bool kOptional = false;
   static const std::vector<ResultColumn> kRef{{"type"}, {"name"}, {"hash"}};
   static const std::vector<Procedure> kProcedures{
       {"migrate",

@@ -67,7 +67,6 @@ Rows create_changelog_view(const Arguments& arguments) {
 }  // namespace
 
 Procedure changelog_view_procedure() {
-  constexpr bool kOptional = false;
   return {"create_changelog_view",
           {{"table"},
            {"changelog_view", kOptional},

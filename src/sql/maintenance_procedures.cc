@@ -149,7 +149,7 @@ std::vector<Parameter> parameters(std::initializer_list<std::string_view> option
                                   std::initializer_list<std::string_view> required = {}) {
   std::vector<Parameter> all{{"table"}};
   for (const std::string_view name : required) all.push_back({name});
-  for (const std::string_view name : optional) all.push_back({name, false});
+  for (const std::string_view name : optional) all.push_back({name, kOptional});
   return all;
 }
 

@@ -18,6 +18,9 @@ struct Parameter {
   bool required = true;
 };
 
+// For `Parameter::required`.
+inline constexpr bool kOptional = false;
+
 // The arguments of one call, evaluated when asked for. One that is absent or NULL gives nothing;
 // for a required one that throws, so its value may be taken unchecked.
 class Arguments {
@@ -35,7 +38,7 @@ class Arguments {
   Properties map(std::string_view parameter) const;
   // From Spark's array('a', ...) or one of DuckDB's lists.
   std::vector<std::string> texts(std::string_view parameter) const;
-  // Of a required parameter that holds a dotted name.
+  // Of a parameter that holds a dotted name. It must be required, or known to have a value.
   Name name(std::string_view parameter) const;
   Table table() const { return session().table(name("table")); }
 

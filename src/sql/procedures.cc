@@ -112,7 +112,6 @@ Rows compute_partition_stats(const Arguments& arguments) {
 
 const std::vector<Procedure>& procedures() {
   constexpr TypeKind kLong = TypeKind::Long;
-  constexpr bool kOptional = false;
   static const std::vector<ResultColumn> kMoved{{"previous_snapshot_id", kLong},
                                                 {"current_snapshot_id", kLong}};
   static const std::vector<ResultColumn> kPicked{{"source_snapshot_id", kLong},

@@ -2,16 +2,9 @@
 
 #include <algorithm>
 
+#include "format/quoting.h"
+
 namespace bergy::sql {
-namespace {
-
-std::string enclose(std::string_view text, char quote) {
-  std::string quoted(1, quote);
-  for (const char c : text) quoted.append(c == quote ? 2 : 1, c);
-  return quoted + quote;
-}
-
-}  // namespace
 
 const SqlText::Origin* SqlText::origin(size_t offset) const {
   const auto after = std::ranges::upper_bound(origins_, offset, {}, &Origin::offset);
@@ -52,7 +45,7 @@ void SqlText::replace(size_t offset, size_t length, std::string_view text) {
   }
 }
 
-std::string quote_name(std::string_view name) { return enclose(name, '"'); }
+std::string quote_name(std::string_view name) { return quote(name, '"'); }
 
 std::string readable_name(std::string_view name) {
   const Source source{.text = name};
@@ -60,6 +53,6 @@ std::string readable_name(std::string_view name) {
   return token.kind == TokenKind::Word && token.text == name ? std::string(name) : quote_name(name);
 }
 
-std::string quote_string(std::string_view text) { return enclose(text, '\''); }
+std::string quote_string(std::string_view text) { return quote(text, '\''); }
 
 }  // namespace bergy::sql

@@ -18,7 +18,7 @@ struct Input {
   std::string name;
   int64_t size = 0;
   std::function<std::unique_ptr<InputFile>()> open;
-  // From the folders such as `region=eu` that a glob or a folder led through.
+  // From the folders such as `region=eu` anywhere in its name.
   std::vector<std::pair<std::string, std::string>> folder_values;
 };
 

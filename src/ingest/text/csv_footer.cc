@@ -81,8 +81,7 @@ bool follows_gap(const Rows& rows, size_t row) {
 
 }  // namespace
 
-std::vector<Fault> find_footer(const Rows& last_rows) {
-  const Rows& rows = last_rows;
+std::vector<Fault> find_footer(const Rows& rows) {
   size_t first = rows.size();
   while (first > 0 && rows.size() - first + 1 < kMostFooterRows && is_remark(rows, first - 1)) {
     --first;

@@ -13,7 +13,7 @@
 // Cutting text into records: the lines, or runs of lines, that each hold a row.
 namespace bergy::ingest {
 
-// Beyond this, a quote or a bracket is taken to be unclosed.
+// Beyond this, a CSV quote is taken to be unclosed. A record several times as long is refused.
 inline constexpr size_t kMostRecordBytes = 32 << 20;
 
 enum class Flaw : uint8_t { None, Unclosed, TextAfterQuote };
