@@ -7,6 +7,8 @@
 #include "data/arrow_status.h"
 #include "data/arrow_types.h"
 #include "data/parquet_statistics.h"
+#include "data/read/file_request.h"
+#include "data/read/parquet_pages.h"
 
 namespace bergy {
 namespace {
@@ -85,10 +87,7 @@ std::vector<int64_t> row_group_offsets(const parquet::FileMetaData& metadata) {
   for (int group = 0; group < metadata.num_row_groups() && metadata.num_columns() > 0; ++group) {
     const auto row_group = metadata.RowGroup(group);
     if (row_group->num_rows() == 0) continue;
-    const auto chunk = row_group->ColumnChunk(0);
-    const int64_t dictionary = chunk->has_dictionary_page() ? chunk->dictionary_page_offset() : 0;
-    const int64_t data = chunk->data_page_offset();
-    offsets.push_back(dictionary > 0 ? std::min(dictionary, data) : data);
+    offsets.push_back(chunk_offset(*row_group->ColumnChunk(0)));
   }
   std::ranges::sort(offsets);
   return offsets;
@@ -120,7 +119,7 @@ Footer read_parquet_footer(std::unique_ptr<InputFile> file) {
 
     Footer footer{.split_offsets = row_group_offsets(*metadata)};
     for (int group = 0; group < metadata->num_row_groups(); ++group) {
-      footer.row_count += metadata->RowGroup(group)->num_rows();
+      advance_rows(footer.row_count, metadata->RowGroup(group)->num_rows());
     }
     for (const SchemaField& field : manifest.schema_fields) {
       footer.columns.push_back(describe(field, field.field->name(), *metadata->schema()));
