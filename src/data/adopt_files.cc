@@ -5,6 +5,7 @@
 #include "data/adopt/footer.h"
 #include "data/adopt/hive_partition.h"
 #include "data/write/metrics.h"
+#include "format/calendar.h"
 #include "format/name_mapping.h"
 #include "format/value_codec.h"
 #include "io/location.h"
@@ -62,7 +63,7 @@ bool is_readable_as(const FooterColumn& column, const Type& type, int format_ver
   const Type& stored = *column.type;
   if (stored.kind == Unknown) return true;
   if (type.is_nested()) return stored.kind == type.kind;
-  if (column.is_any_timestamp) return type.kind >= Timestamp && type.kind <= TimestampTzNs;
+  if (column.is_any_timestamp) return is_timestamp(type.kind);
   const auto is_bytes = [](const Type& each) { return each.kind == String || each.kind == Binary; };
   return stored == type || can_promote(stored, type, format_version) ||
          (is_bytes(stored) && is_bytes(type)) || (type.kind == Uuid && stored == fixed_type(16));

@@ -8,11 +8,11 @@
 
 #include "data/arrow_status.h"
 #include "data/geo_type.h"
+#include "format/decimal.h"
 
 namespace bergy {
 namespace {
 
-constexpr int kMaxPrecision = 38;
 constexpr int kUint64Digits = 20;
 
 arrow::FieldVector to_arrow(const std::vector<Field>& fields) {
@@ -86,7 +86,7 @@ Type type_from(const arrow::DataType& type, const std::string& name, int format_
       const auto& decimal = static_cast<const arrow::DecimalType&>(type);
       const int scale = std::max(decimal.scale(), 0);
       const int precision = std::max(decimal.precision() + scale - decimal.scale(), scale);
-      if (precision > kMaxPrecision) break;
+      if (precision > kMaxDecimalPrecision) break;
       return decimal_type(precision, scale);
     }
     case STRUCT: return struct_type(fields_from(type.fields(), name, format_version));

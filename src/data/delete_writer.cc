@@ -5,6 +5,7 @@
 #include "data/conform.h"
 #include "data/write/batches.h"
 #include "data/write/rolling_writer.h"
+#include "format/field_tree.h"
 #include "format/metadata_columns.h"
 
 namespace bergy {
@@ -86,10 +87,7 @@ void check_equality_field(const Schema& schema, int32_t id) {
   const std::vector<const Field*> ancestry = schema.ancestry(id);
   if (ancestry.empty()) fail(ErrorKind::NotFound, "the table has no column with id {}", id);
   const Type& type = ancestry.back()->type;
-  const bool is_repeated = std::ranges::any_of(ancestry, [](const Field* field) {
-    return field->type.kind == TypeKind::List || field->type.kind == TypeKind::Map;
-  });
-  if (is_repeated || type.is_nested() || type.kind == TypeKind::Variant ||
+  if (is_repeated(ancestry) || type.is_nested() || type.kind == TypeKind::Variant ||
       type.kind == TypeKind::Unknown) {
     fail(ErrorKind::InvalidArgument,
          "rows cannot be deleted by column '{}': it must be primitive, and outside lists and maps",

@@ -7,6 +7,7 @@
 #include <parquet/schema.h>
 #include <parquet/statistics.h>
 
+#include "format/calendar.h"
 #include "format/value_codec.h"
 
 namespace bergy {
@@ -15,7 +16,6 @@ namespace {
 using parquet::LogicalType;
 
 constexpr int64_t kNanosPerMicro = 1'000;
-constexpr int64_t kNanosPerDay = 86'400'000'000'000;
 
 template <typename T>
 std::optional<T> load(std::string_view bytes) {
@@ -54,7 +54,7 @@ Value decode_instant(const parquet::ColumnDescriptor& column, std::string_view b
   const std::optional<int64_t> stored = load_integer(column, bytes);
   if (!stored) return {};
   const Int128 nanos = Int128{*stored} * stored_unit(*column.logical_type()).value_or(unit);
-  const Int128 steps = nanos / unit - (nanos % unit < 0 ? 1 : 0);
+  const Int128 steps = floor_divide(nanos, unit);
   if (steps != static_cast<int64_t>(steps)) return {};
   return static_cast<int64_t>(steps);
 }
@@ -89,12 +89,12 @@ Value decode_bound(const parquet::ColumnDescriptor& column, const std::string& b
     case Float:
     case Double: return decode_floating(column, bytes);
     case Decimal: return decode_decimal(column, bytes, type);
-    case Date: return decode_instant(column, bytes, kNanosPerDay);
+    case Date:
     case Time:
     case Timestamp:
-    case TimestampTz: return decode_instant(column, bytes, kNanosPerMicro);
+    case TimestampTz:
     case TimestampNs:
-    case TimestampTzNs: return decode_instant(column, bytes, 1);
+    case TimestampTzNs: return decode_instant(column, bytes, nanos_per_unit(type.kind));
     case String:
     case Binary:
     case Uuid:

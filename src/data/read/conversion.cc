@@ -6,6 +6,7 @@
 
 #include "data/arrow_status.h"
 #include "data/arrow_types.h"
+#include "format/calendar.h"
 
 namespace bergy {
 namespace {
@@ -13,10 +14,10 @@ namespace {
 using Id = arrow::Type;
 
 int64_t nanos_per_step(const arrow::DataType& type) {
-  if (type.id() == Id::DATE32) return 86'400'000'000'000;
+  if (type.id() == Id::DATE32) return kNanosPerDay;
   switch (type.id() == Id::TIMESTAMP ? static_cast<const arrow::TimestampType&>(type).unit()
                                      : static_cast<const arrow::TimeType&>(type).unit()) {
-    case arrow::TimeUnit::SECOND: return 1'000'000'000;
+    case arrow::TimeUnit::SECOND: return kNanosPerSecond;
     case arrow::TimeUnit::MILLI: return 1'000'000;
     case arrow::TimeUnit::MICRO: return 1'000;
     case arrow::TimeUnit::NANO: return 1;
@@ -37,7 +38,7 @@ ArrayDataPtr change_unit(const ArrayDataPtr& stored, const std::shared_ptr<arrow
     const int64_t value =
         narrow ? stored->GetValues<int32_t>(1)[i] : stored->GetValues<int64_t>(1)[i];
     if (from_nanos < to_nanos) {
-      values[i] = value / factor - (value % factor < 0 ? 1 : 0);
+      values[i] = floor_divide(value, factor);
     } else if (__builtin_mul_overflow(value, factor, &values[i]) && stored->IsValid(i)) {
       fail(ErrorKind::Corrupt, "the {} value {} is out of the range of {}",
            stored->type->ToString(), value, to->ToString());

@@ -9,6 +9,7 @@
 
 #include "data/arrow_status.h"
 #include "data/arrow_types.h"
+#include "format/calendar.h"
 
 namespace bergy {
 namespace {
@@ -120,9 +121,8 @@ BufferPtr copy_timestamps(const orc::ColumnVectorBatch& batch, int64_t length, b
   return copy_values<int64_t>(batch, length, [&](int64_t row) {
     const int64_t seconds = stamps.data.data()[row];
     const int64_t nanos = stamps.nanoseconds.data()[row];
-    const Int128 steps =
-        in_nanos ? Int128{seconds} * 1'000'000'000 + nanos
-                 : Int128{seconds} * 1'000'000 + nanos / 1'000 - (nanos % 1'000 < 0 ? 1 : 0);
+    const Int128 steps = in_nanos ? Int128{seconds} * kNanosPerSecond + nanos
+                                  : Int128{seconds} * 1'000'000 + floor_divide(nanos, 1'000);
     if (steps != static_cast<int64_t>(steps)) {
       fail(ErrorKind::Corrupt, "a timestamp {} seconds from 1970 is out of its type's range",
            seconds);

@@ -154,12 +154,8 @@ ArrayPtr to_date(const ArrayPtr& array, const ArrowType& target) {
   return cast_reversibly(array, target);
 }
 
-const ArrowType& storage_type(const ArrowType& extension) {
-  return static_cast<const arrow::ExtensionType&>(*extension).storage_type();
-}
-
 ArrayPtr wrap_bytes(const ArrayPtr& array, const ArrowType& extension) {
-  return arrow::ExtensionType::WrapArray(extension, cast(array, storage_type(extension)));
+  return arrow::ExtensionType::WrapArray(extension, cast(array, storage_of(extension)));
 }
 
 // Looks at each header only: a byte order, then an ISO geometry type.
@@ -193,7 +189,7 @@ ArrayPtr variants_from_json(const ArrayPtr& array, const ArrowType& target) {
   const arrow::ArrayVector parts = {value_or_throw(metadata.Finish()),
                                     value_or_throw(values.Finish())};
   return arrow::ExtensionType::WrapArray(
-      target, std::make_shared<arrow::StructArray>(storage_type(target), texts->length(), parts,
+      target, std::make_shared<arrow::StructArray>(storage_of(target), texts->length(), parts,
                                                    value_or_throw(validity.Finish())));
 }
 

@@ -2,6 +2,7 @@
 
 #include "data/arrow_types.h"
 #include "data/write/batches.h"
+#include "format/calendar.h"
 #include "format/value_codec.h"
 
 namespace bergy {
@@ -176,14 +177,12 @@ class Filler {
 
   void fill_timestamps(const Field& field, const arrow::Array& array,
                        orc::TimestampVectorBatch& out) const {
-    constexpr int64_t kBillion = 1'000'000'000;
-    const TypeKind kind = field.type.kind;
-    const int64_t per_second =
-        kind == TypeKind::TimestampNs || kind == TypeKind::TimestampTzNs ? kBillion : 1'000'000;
+    const int64_t unit = nanos_per_unit(field.type.kind);
+    const int64_t per_second = kNanosPerSecond / unit;
     for_each_value<int64_t>(field.type, array, [&](int64_t row, int64_t value) {
       const int64_t borrow = value % per_second < 0 ? 1 : 0;
       out.data[row] = value / per_second - borrow;
-      out.nanoseconds[row] = (value % per_second + borrow * per_second) * (kBillion / per_second);
+      out.nanoseconds[row] = (value % per_second + borrow * per_second) * unit;
       // ORC rounds these seconds toward zero, and loses their sign.
       if (out.data[row] == -1 && out.nanoseconds[row] >= 1'000'000) {
         throw Error(

@@ -4,6 +4,7 @@
 
 #include "data/arrow_types.h"
 #include "data/write/batches.h"
+#include "format/calendar.h"
 
 namespace bergy {
 namespace {
@@ -45,12 +46,10 @@ ArrayPtr make_keys(const arrow::Array& source, KeyOf key_of) {
 }
 
 template <typename Integer>
-ArrayPtr floor_divide(const arrow::Array& source, int64_t divisor) {
+ArrayPtr quotients(const arrow::Array& source, int64_t divisor) {
   const auto* values = source.data()->GetValues<Integer>(1);
-  return make_keys(source, [=](int64_t row) {
-    const int64_t value = values[row];
-    return value / divisor - (value % divisor < 0 ? 1 : 0);
-  });
+  return make_keys(source,
+                   [=](int64_t row) { return floor_divide(int64_t{values[row]}, divisor); });
 }
 
 // Keys that are cheap to make and to hash, and equal only for rows of one partition value. The
@@ -63,12 +62,11 @@ ArrayPtr coarse_keys(const Transform& transform, const Type& type, const ArrayPt
     });
   }
   if (transform.kind == TransformKind::Truncate) {
-    if (kind == TypeKind::Int) return floor_divide<int32_t>(*source, transform.parameter);
-    if (kind == TypeKind::Long) return floor_divide<int64_t>(*source, transform.parameter);
+    if (kind == TypeKind::Int) return quotients<int32_t>(*source, transform.parameter);
+    if (kind == TypeKind::Long) return quotients<int64_t>(*source, transform.parameter);
   } else if (transform.kind != TransformKind::Identity && kind != TypeKind::Date) {
-    const bool in_nanoseconds = kind == TypeKind::TimestampNs || kind == TypeKind::TimestampTzNs;
-    const int64_t seconds = transform.kind == TransformKind::Hour ? 3600 : 86400;
-    return floor_divide<int64_t>(*source, seconds * (in_nanoseconds ? 1'000'000'000 : 1'000'000));
+    const int64_t nanos = transform.kind == TransformKind::Hour ? kNanosPerHour : kNanosPerDay;
+    return quotients<int64_t>(*source, nanos / nanos_per_unit(kind));
   }
   // By their bits, since the two zeros are two partitions.
   if (kind == TypeKind::Float) return value_or_throw(source->View(arrow::int32()));
