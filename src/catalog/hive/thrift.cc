@@ -60,7 +60,7 @@ class Reader {
   int64_t number(int width) {
     std::array<char, 8> bytes{};
     stream_.read(std::span(bytes).first(width));
-    int64_t number = bytes[0] < 0 ? -1 : 0;
+    int64_t number = static_cast<int8_t>(bytes[0]) < 0 ? -1 : 0;
     for (int i = 0; i < width; ++i) number = (number << 8) | static_cast<uint8_t>(bytes[i]);
     return number;
   }
@@ -129,7 +129,6 @@ Properties Value::properties() const {
 Value boolean(bool flag) { return {.kind = Kind::Bool, .number = flag ? 1 : 0}; }
 Value i16(int16_t number) { return {.kind = Kind::I16, .number = number}; }
 Value i32(int32_t number) { return {.kind = Kind::I32, .number = number}; }
-Value i64(int64_t number) { return {.kind = Kind::I64, .number = number}; }
 Value text(std::string_view text) { return {.kind = Kind::String, .text = std::string(text)}; }
 
 Value map_of(const Properties& properties) {

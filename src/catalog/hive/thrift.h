@@ -50,7 +50,6 @@ struct Value {
 Value boolean(bool flag);
 Value i16(int16_t number);
 Value i32(int32_t number);
-Value i64(int64_t number);
 Value text(std::string_view text);
 Value map_of(const Properties& properties);
 Value list_of(Kind kind, std::vector<Value> items);

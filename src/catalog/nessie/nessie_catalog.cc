@@ -106,7 +106,7 @@ void NessieCatalog::create_namespace(const Namespace& name, const Properties& pr
   std::ranges::for_each(name, check_name);
   check_properties(properties);
   std::vector<Key> line;
-  for (auto end = name.begin(); end++ != name.end();) line.emplace_back(name.begin(), end);
+  for (auto end = name.begin(); end != name.end();) line.emplace_back(name.begin(), ++end);
   const Tree tree = client_.read(ref_, line);
   if (tree.find(name) != nullptr) throw namespace_taken(name);
   std::vector<Change> operations;

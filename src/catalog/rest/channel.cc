@@ -183,7 +183,7 @@ std::string Channel::url_of(const Call& call) const {
     }
     if (!segment.empty()) url += "/" + segment;
   }
-  return call.query.empty() ? url : with_query(url, call.query);
+  return with_query(url, call.query);
 }
 
 HttpRequest Channel::request_for(const Call& call) const {

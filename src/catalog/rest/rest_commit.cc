@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "catalog/pointer_catalog.h"
 #include "catalog/rest/commit_trace.h"
 #include "catalog/rest/endpoints.h"
 #include "catalog/rest/remote_table.h"
@@ -21,12 +22,6 @@ std::vector<int64_t> added_snapshots(const TableCommit& commit) {
     }
   }
   return ids;
-}
-
-bool creates(const TableCommit& commit) {
-  return std::ranges::any_of(commit.requirements, [](const TableRequirement& requirement) {
-    return std::holds_alternative<require::Absent>(requirement);
-  });
 }
 
 // Leaves out each `Add` of something in `existing`, and has the `Set` after it give that one's id.
@@ -59,7 +54,7 @@ bool adds_layout(const TableUpdate& update) {
 
 // To Java's server, a schema, spec or order that the table has already is not "the last added".
 TableCommit without_repeats(CatalogBackend& catalog, TableCommit commit) {
-  if (creates(commit) || std::ranges::none_of(commit.updates, adds_layout)) return commit;
+  if (requires_absence(commit) || std::ranges::none_of(commit.updates, adds_layout)) return commit;
   const std::optional<LoadedTable> loaded = catalog.load_table(commit.table);
   if (!loaded) return commit;
   const TableMetadata& table = *loaded->metadata;
@@ -162,13 +157,12 @@ Error RestCatalog::meaning_of(const Error& refusal, std::span<const TableCommit>
   }
   try {
     for (const TableCommit& commit : commits) {
-      if (is_conflict && creates(commit) && load_view(commit.table)) {
-        return {ErrorKind::AlreadyExists,
-                format_text("the view '{}' already exists", to_string(commit.table))};
+      if (is_conflict && requires_absence(commit) && load_view(commit.table)) {
+        return name_taken(EntryKind::View, commit.table);
       }
       // The caller knows a table that it created by its UUID. Bergy's own server, the one that
       // rebases, answers a copy of a request as it answered the first.
-      const bool needs_look = is_conflict ? !creates(commit) && !abilities_.rebases_appends
+      const bool needs_look = is_conflict ? !requires_absence(commit) && !abilities_.rebases_appends
                                           : !added_snapshots(commit).empty();
       if (!needs_look || commit.updates.empty()) continue;
       const std::optional<LoadedTable> table = load_table(commit.table);

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "base/error.h"
+#include "catalog/sql/database_address.h"
 #include "io/local_file_io.h"
 #include "io/location.h"
 
@@ -15,20 +16,6 @@ namespace {
 
 constexpr std::string_view kInMemory = ":memory:";
 constexpr int64_t kWritesOfOneCommand = 16;
-
-std::string path_of(std::string_view uri) {
-  const bool is_jdbc = uri.starts_with("jdbc:");
-  std::string_view path = uri.substr(uri.find(':', is_jdbc ? 5 : 0) + 1);
-  // Only Java's and PyIceberg's spellings take options.
-  if (is_jdbc || path.starts_with("//")) path = path.substr(0, path.find('?'));
-  if (!is_jdbc && path.starts_with("//")) path.remove_prefix(path.starts_with("///") ? 3 : 2);
-  if (path == kInMemory) return std::string(path);
-  const std::optional<std::string> local = local_path(absolute_location(path));
-  if (path.empty() || path.contains('\0') || !local) {
-    fail(ErrorKind::Usage, "a SQLite catalog's URI needs a local path, as in sqlite:catalog.db");
-  }
-  return *local;
-}
 
 class Sqlite final : public Database {
  public:
@@ -239,19 +226,27 @@ class Sqlite final : public Database {
 
 }  // namespace
 
-bool is_sqlite_uri(std::string_view uri) {
-  if (uri.starts_with("jdbc:")) uri.remove_prefix(5);
-  const std::string scheme = to_lower(uri.substr(0, uri.find(':') + 1));
-  return scheme == "sqlite:" || scheme.starts_with("sqlite+");
-}
+bool is_sqlite_uri(std::string_view uri) { return kind_of_uri(uri) == "sqlite"; }
 
-std::string sqlite_path(std::string_view uri) { return path_of(uri); }
+std::string sqlite_path(std::string_view uri) {
+  const bool is_jdbc = uri.starts_with("jdbc:");
+  std::string_view path = uri.substr(uri.find(':', is_jdbc ? 5 : 0) + 1);
+  // Only Java's and PyIceberg's spellings take options.
+  if (is_jdbc || path.starts_with("//")) path = path.substr(0, path.find('?'));
+  if (!is_jdbc && path.starts_with("//")) path.remove_prefix(path.starts_with("///") ? 3 : 2);
+  if (path == kInMemory) return std::string(path);
+  const std::optional<std::string> local = local_path(absolute_location(path));
+  if (path.empty() || path.contains('\0') || !local) {
+    fail(ErrorKind::Usage, "a SQLite catalog's URI needs a local path, as in sqlite:catalog.db");
+  }
+  return *local;
+}
 
 std::unique_ptr<Database> open_sqlite(std::string_view uri, const Properties& properties,
                                       const Runtime& runtime) {
   const std::chrono::milliseconds patience(
       std::clamp<int64_t>(integer_property(properties, "jdbc.busy_timeout", 60'000), 0, INT32_MAX));
-  return std::make_unique<Sqlite>(path_of(uri), patience, runtime.cancellation);
+  return std::make_unique<Sqlite>(sqlite_path(uri), patience, runtime.cancellation);
 }
 
 }  // namespace bergy
