@@ -13,7 +13,7 @@ namespace bergy::cli {
 // Bytes that are not UTF-8 become U+FFFD.
 void quote_json(std::string& out, size_t start);
 
-// Quotes only where RFC 4180 needs it, and empty text, which would pass for null.
+// Quotes what RFC 4180 must, padded text, and empty text, which would pass for null.
 void quote_csv(std::string& out, size_t start);
 
 // The same for a spreadsheet: text that it would run as a formula gets a `'` in front.

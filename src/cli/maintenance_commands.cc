@@ -1,5 +1,6 @@
 // `maintain` and `check`.
 
+#include "base/plural.h"
 #include "bergy/maintenance.h"
 #include "cli/commands.h"
 #include "cli/escape.h"
@@ -18,10 +19,6 @@ auto with_progress(const Table& table, std::string_view title, const Work& work)
 }
 
 void say(std::string_view text) { report(make_printable(text).text); }
-
-std::string count_of(int64_t count, std::string_view noun) {
-  return format_text("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 std::string describe(const FileTally& tally) {
   return format_text("{} ({})", count_of(tally.files, "file"), format_byte_size(tally.bytes));

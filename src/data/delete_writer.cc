@@ -7,6 +7,7 @@
 #include "data/write/rolling_writer.h"
 #include "format/field_tree.h"
 #include "format/metadata_columns.h"
+#include "format/position_schema.h"
 
 namespace bergy {
 namespace {
@@ -25,19 +26,12 @@ void check_partition(const TableMetadata& table, int32_t spec_id, const Partitio
 }
 
 FileLayout position_layout(int32_t spec_id) {
-  const Field path{.id = reserved::kDeleteFilePath,
-                   .name = "file_path",
-                   .type = {.kind = TypeKind::String},
-                   .required = true};
-  const Field position{.id = reserved::kDeletePosition,
-                       .name = "pos",
-                       .type = {.kind = TypeKind::Long},
-                       .required = true};
   // Readers that ignore `referenced_data_file` find the data file by its path's bounds.
   return {.content = FileContent::PositionDeletes,
-          .schema = {.fields = {path, position}},
+          .schema = position_delete_schema(),
           .spec_id = spec_id,
-          .metrics_modes = {{path.id, kFullBounds}, {position.id, kFullBounds}},
+          .metrics_modes = {{reserved::kDeleteFilePath, kFullBounds},
+                            {reserved::kDeletePosition, kFullBounds}},
           .rolls = false};
 }
 

@@ -4,6 +4,7 @@
 
 #include "data/read/file_request.h"
 #include "format/metadata_columns.h"
+#include "format/position_schema.h"
 
 namespace bergy {
 namespace {
@@ -35,15 +36,7 @@ BatchReader read_rows(const TableContext& table, const DataFile& file, const Sch
 }
 
 PositionDeletes read_position_deletes(const TableContext& table, const DataFile& deletes) {
-  static const ReadSchemaPtr columns =
-      make_read_schema({.fields = {{.id = reserved::kDeleteFilePath,
-                                    .name = "file_path",
-                                    .type = {TypeKind::String},
-                                    .required = true},
-                                   {.id = reserved::kDeletePosition,
-                                    .name = "pos",
-                                    .type = {TypeKind::Long},
-                                    .required = true}}});
+  static const ReadSchemaPtr columns = make_read_schema(position_delete_schema());
   static const auto names = std::make_shared<const NameMapping>(make_name_mapping(columns->schema));
 
   return with_context({.file = deletes.path}, [&] {

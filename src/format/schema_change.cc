@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "format/field_tree.h"
+#include "format/fresh_id.h"
 #include "format/name_mapping.h"
 #include "format/value_conversion.h"
 
@@ -330,7 +331,7 @@ TableUpdates evolve_schema(const TableMetadata& table, std::span<const SchemaCha
   check_no_struct_is_emptied(before, after);
   validate(after, table.format_version);
   check_partition_names(table, after);
-  for (const Schema& known : table.schemas) after.id = std::max(after.id, known.id + 1);
+  after.id = fresh_id(table.schemas, after.id);
 
   TableUpdates updates = {update::AddSchema{after}, update::SetCurrentSchema{}};
   append_property_updates(table.properties, follow_columns(table.properties, before, after),

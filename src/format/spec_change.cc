@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/overloaded.h"
+#include "format/fresh_id.h"
 #include "format/transform_source.h"
 
 namespace bergy {
@@ -83,8 +84,7 @@ class SpecEditor {
 
   TableUpdates finish() const {
     if (fields_ == original_) return {};
-    PartitionSpec spec{.fields = fields_};
-    for (const PartitionSpec& known : table_.specs) spec.id = std::max(spec.id, known.id + 1);
+    PartitionSpec spec{.id = fresh_id(table_.specs, 0), .fields = fields_};
     validate(spec, schema_);
     return {update::AddSpec{std::move(spec)}, update::SetDefaultSpec{}};
   }

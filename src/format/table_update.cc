@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "base/error.h"
+#include "format/fresh_id.h"
 
 namespace bergy {
 namespace {
@@ -30,12 +31,10 @@ bool same_definition(const SortOrder& a, const SortOrder& b) { return a.fields =
 // The id of `item`'s equal among `items`, else the one that it gets as it joins them.
 template <typename Item>
 int32_t add_or_reuse(std::vector<Item>& items, Item item, int32_t first_id) {
-  item.id = first_id;
   for (const Item& existing : items) {
     if (same_definition(existing, item)) return existing.id;
-    if (existing.id == std::numeric_limits<int32_t>::max()) fail(kInvalid, "no id is left");
-    item.id = std::max(item.id, existing.id + 1);
   }
+  item.id = fresh_id(items, first_id);
   return items.emplace_back(std::move(item)).id;
 }
 

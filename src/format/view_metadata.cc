@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "format/fresh_id.h"
 #include "format/view_update.h"
 
 namespace bergy {
@@ -36,16 +37,14 @@ int32_t add_schema(ViewMetadata& view, const Schema& given) {
   int32_t last_column_id = 0;
   Schema schema = assign_fresh_ids(given, last_column_id);
   validate(schema, kLatestFormatVersion);
-  schema.id = 0;
   for (const Schema& existing : view.schemas) {
     if (existing.fields == schema.fields) return existing.id;
-    schema.id = std::max(schema.id, existing.id + 1);
   }
+  schema.id = fresh_id(view.schemas, 0);
   return view.schemas.emplace_back(std::move(schema)).id;
 }
 
 int32_t add_version(ViewMetadata& view, ViewVersion version) {
-  version.id = 1;
   for (const ViewVersion& existing : view.versions) {
     if (existing.schema_id == version.schema_id &&
         existing.representations == version.representations &&
@@ -53,8 +52,8 @@ int32_t add_version(ViewMetadata& view, ViewVersion version) {
         existing.default_namespace == version.default_namespace) {
       return existing.id;
     }
-    version.id = std::max(version.id, existing.id + 1);
   }
+  version.id = fresh_id(view.versions, 1);
   return view.versions.emplace_back(std::move(version)).id;
 }
 

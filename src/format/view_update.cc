@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "format/fresh_id.h"
 
 namespace bergy {
 namespace {
@@ -27,9 +28,8 @@ template <typename Item>
 int32_t add_or_reuse(std::vector<Item>& items, Item item, bool (*same)(Item, const Item&)) {
   for (const Item& existing : items) {
     if (same(item, existing)) return existing.id;
-    if (existing.id == std::numeric_limits<int32_t>::max()) fail(kInvalid, "no id is left");
-    item.id = std::max(item.id, existing.id + 1);
   }
+  item.id = fresh_id(items, item.id);
   return items.emplace_back(std::move(item)).id;
 }
 

@@ -1,15 +1,9 @@
 #include "ingest/row_stream.h"
 
+#include "base/plural.h"
 #include "data/arrow_types.h"
 
 namespace bergy::ingest {
-namespace {
-
-std::string counted(int64_t count, std::string_view noun) {
-  return format_text("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
-}  // namespace
 
 Error to_error(const Source& source, const BadRow& row) {
   const Problem& problem = row.problem;
@@ -83,11 +77,11 @@ void RowStream::report(LoadResult& result) const {
   result.rejected_rows = bad_rows_;
   if (blank_rows_ > 0) {
     result.notes.push_back(format_text("Skipped {}. --keep-blank-rows loads them as nulls.",
-                                       counted(blank_rows_, "blank row")));
+                                       count_of(blank_rows_, "blank row")));
   }
   if (repeated_headers_ > 0) {
     result.notes.push_back(
-        format_text("Skipped {} of the header.", counted(repeated_headers_, "repetition")));
+        format_text("Skipped {} of the header.", count_of(repeated_headers_, "repetition")));
   }
   for (const auto& [column, word] : words_for_null_) {
     result.notes.push_back(

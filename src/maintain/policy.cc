@@ -3,6 +3,7 @@
 #include <atomic>
 #include <set>
 
+#include "base/plural.h"
 #include "commit/conflicts.h"
 #include "maintain/check/check.h"
 #include "maintain/clean/expire.h"
@@ -17,10 +18,6 @@ namespace bergy {
 namespace {
 
 using Outcome = MaintenanceStep::Outcome;
-
-std::string count_of(size_t count, std::string_view noun) {
-  return format_text("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 class Policy {
  public:

@@ -17,7 +17,7 @@ enum class Body : uint8_t { None, Json };
 
 struct Route {
   std::string_view method;
-  // As the specification spells it. `{prefix}` is empty, and a last `{*}` takes the rest.
+  // As the specification spells it. `{prefix}` is empty.
   std::string_view path;
   // For logs and metrics.
   std::string_view operation;

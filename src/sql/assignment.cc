@@ -2,6 +2,7 @@
 
 #include <arrow/array.h>
 
+#include "base/plural.h"
 #include "data/arrow_types.h"
 #include "sql/casts.h"
 #include "sql/result_arrays.h"
@@ -51,10 +52,10 @@ void check_count(const Token& place, size_t given, std::span<const Field> column
   if (given == columns.size()) return;
   std::vector<std::string> names;
   for (const Field& column : columns) names.push_back(column.name);
-  fail_at(place,
-          format_text("expected {} value{} in a row but found {}", columns.size(),
-                      columns.size() == 1 ? "" : "s", given),
-          format_text("The columns are {}.", join(names, ", ")));
+  fail_at(
+      place,
+      format_text("expected {} in a row but found {}", count_of(columns.size(), "value"), given),
+      format_text("The columns are {}.", join(names, ", ")));
 }
 
 Cell make_cell(const Field& column, const Tokens& expression, SqlText sql) {

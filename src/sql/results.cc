@@ -1,5 +1,6 @@
 #include "sql/results.h"
 
+#include "base/plural.h"
 #include "data/arrow_status.h"
 #include "data/arrow_types.h"
 
@@ -15,8 +16,6 @@ SqlResult result_of(const std::vector<ResultColumn>& columns, const Rows& rows) 
   return {.rows = value_or_throw(arrow::RecordBatchReader::Make({make_batch(schema, rows)}))};
 }
 
-std::string count_rows(int64_t count) {
-  return format_text("{} row{}", count, count == 1 ? "" : "s");
-}
+std::string count_rows(int64_t count) { return count_of(count, "row"); }
 
 }  // namespace bergy::sql

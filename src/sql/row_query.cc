@@ -63,7 +63,10 @@ class Parts {
 
 const TranslatedPiece& checked_target(const Parts& parts, const ChangeRows& statement) {
   const TranslatedPiece& target = parts[statement.target];
-  if (!target.scan) fail_at(statement.table.place, "a WITH query cannot be changed");
+  if (!target.scan) {
+    fail_at(statement.table.place, "a WITH query cannot be changed",
+            "If this is a table's name and a keyword too, put it in double quotes.");
+  }
   for (const char* column : {"_file", "_pos"}) {
     if (std::ranges::contains(target.scan->hidden_columns(), column)) continue;
     fail_at(statement.table.place,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/plural.h"
 #include "catalog/sql/jdbc_layout.h"
 #include "io/location.h"
 
@@ -147,8 +148,8 @@ void SqlCatalog::drop_namespace(const Namespace& name) {
   transaction.require_namespace(name);
   const auto refuse_unless_empty = [&](const auto& contents, std::string_view what) {
     if (contents.empty()) return;
-    fail(ErrorKind::NotEmpty, "the namespace '{}' is not empty: it holds {} {}{}",
-         to_dotted_name(name), contents.size(), what, contents.size() == 1 ? "" : "s");
+    fail(ErrorKind::NotEmpty, "the namespace '{}' is not empty: it holds {}", to_dotted_name(name),
+         count_of(contents.size(), what));
   };
   refuse_unless_empty(transaction.rows().list(name, EntryKind::Table), "table");
   refuse_unless_empty(transaction.rows().list(name, EntryKind::View), "view");

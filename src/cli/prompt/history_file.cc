@@ -12,6 +12,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "base/secrets.h"
 #include "base/text.h"
 #include "cli/destination.h"
 
@@ -22,28 +23,6 @@ namespace fs = std::filesystem;
 
 // A file that has grown past this is cut to half of it.
 constexpr off_t kMostBytes = off_t{2} << 20;
-
-// Without separators, so that `access-key`, `ACCESS_KEY` and `accessKey` are one.
-constexpr auto kSecretWords = std::to_array<std::string_view>(
-    {"secret", "password", "passwd", "passphrase", "token", "credential", "accesskey", "accountkey",
-     "apikey", "privatekey", "parquetkey", "encryptionkey", "ssekey", "connectionstring",
-     "authorization", "signature"});
-
-bool has_password_in_uri(std::string_view text) {
-  for (size_t at = text.find("://"); at != std::string_view::npos; at = text.find("://")) {
-    text.remove_prefix(at + 3);
-    const std::string_view authority = text.substr(0, text.find_first_of("/' \n"));
-    if (authority.contains('@') && authority.find(':') < authority.rfind('@')) return true;
-  }
-  return false;
-}
-
-bool may_hold_secret(std::string_view statements) {
-  std::string text = to_lower(statements);
-  if (has_password_in_uri(text) || text.contains("?sig=") || text.contains("&sig=")) return true;
-  std::erase_if(text, [](char c) { return c == '-' || c == '_' || c == '.'; });
-  return std::ranges::any_of(kSecretWords, [&](auto word) { return text.contains(word); });
-}
 
 // An entry is one line of the file.
 std::string encode(std::string_view entry) {
@@ -106,7 +85,8 @@ std::vector<std::string> HistoryFile::load() const {
 }
 
 void HistoryFile::append(std::string_view statements) {
-  if (path_.empty() || statements.starts_with(' ') || may_hold_secret(statements)) return;
+  if (path_.empty() || statements.starts_with(' ')) return;
+  if (names_a_secret(statements) || holds_a_secret(statements)) return;
   std::error_code shown_by_open;
   fs::create_directories(path_.parent_path(), shown_by_open);
   const int file = open(path_.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);

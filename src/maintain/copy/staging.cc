@@ -6,6 +6,7 @@
 #include "data/write/rolling_writer.h"
 #include "format/metadata_columns.h"
 #include "format/metadata_json.h"
+#include "format/position_schema.h"
 #include "io/location.h"
 #include "manifest/manifest_list.h"
 #include "manifest/manifest_reader.h"
@@ -21,17 +22,6 @@ std::string comparable(std::string_view location) {
   const std::string scheme = scheme_of(location);
   return (scheme == "s3a" || scheme == "s3n" ? "s3" : scheme) +
          std::string(location.substr(scheme.size()));
-}
-
-Schema position_schema() {
-  return {.fields = {{.id = reserved::kDeleteFilePath,
-                      .name = "file_path",
-                      .type = {TypeKind::String},
-                      .required = true},
-                     {.id = reserved::kDeletePosition,
-                      .name = "pos",
-                      .type = {TypeKind::Long},
-                      .required = true}}};
 }
 
 }  // namespace
@@ -115,7 +105,7 @@ Staging::Staged Staging::stage_position_file(const DataFile& file) const {
       TableMetadata{.location = folder_,
                     .specs = {{}},
                     .properties = {{"write.format.default", to_lower(to_string(file.format))}}});
-  const Schema schema = position_schema();
+  const Schema schema = position_delete_schema();
   FileFactory files(imagined, {.content = FileContent::PositionDeletes,
                                .schema = schema,
                                .metrics_modes = {{reserved::kDeleteFilePath, kFullBounds},

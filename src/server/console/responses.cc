@@ -5,35 +5,15 @@
 #include <cctype>
 #include <utility>
 
+#include "base/secrets.h"
 #include "format/partition_text.h"
 
 namespace bergy::server::console {
 namespace {
 
-constexpr auto kSecretWords = std::to_array<std::string_view>(
-    {"secret", "password", "passwd", "passphrase", "token", "credential", "authorization",
-     "connectionstring", "apikey", "accesskey", "accountkey", "privatekey", "sharedkey", "ssekey",
-     "encryptionkey"});
-// As in a URL's query or a connection string.
-constexpr auto kSecretSettings = std::to_array<std::string_view>(
-    {"password=", "pwd=", "secret=", "token=", "accountkey=", "sig=", "signature="});
-
-bool has_password_in_url(std::string_view text) {
-  const size_t scheme_end = text.find("://");
-  if (scheme_end == std::string_view::npos) return false;
-  const std::string_view rest = text.substr(scheme_end + 3);
-  const std::string_view authority = rest.substr(0, rest.find('/'));
-  return authority.contains('@') && authority.find(':') < authority.rfind('@');
-}
-
-bool looks_secret(std::string_view key, std::string_view value) {
-  std::string letters = to_lower(key);
-  std::erase_if(letters, [](unsigned char c) { return std::isalpha(c) == 0; });
-  const auto has_any = [](const std::string& text, const auto& parts) {
-    return std::ranges::any_of(parts, [&](std::string_view part) { return text.contains(part); });
-  };
-  return has_any(letters, kSecretWords) || has_any(to_lower(value), kSecretSettings) ||
-         has_password_in_url(value);
+bool looks_secret(std::string key, std::string_view value) {
+  std::erase_if(key, [](unsigned char c) { return std::isalpha(c) == 0; });
+  return names_a_secret(key) || holds_a_secret(value);
 }
 
 // The words that a summary puts before a figure's name. Only the one for removals varies.
