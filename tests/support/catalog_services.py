@@ -34,6 +34,8 @@ class Service:
     new_catalog: Callable[[], tuple[dict, dict]]
     # Part of the request that makes a commit take effect.
     commit_mark: bytes = b""
+    # Ends it without warning, and returns when it has started again.
+    restart: Callable[[], None] | None = None
 
 
 def call(method, url, body=None):
@@ -87,13 +89,18 @@ def start_postgres(folder):
         "-p",
         port,
     ]
-    with running(command, folder, has_logged(folder, "ready to accept")) as process:
-        try:
-            yield Service(port, new_catalog, b"COMMIT\0")
-        finally:
-            # Only so does it end its children too.
-            process.send_signal(signal.SIGQUIT)
-            process.wait()
+
+    def restart():
+        stack.close()
+        is_ready = has_logged(folder, "ready to accept")
+        process = stack.enter_context(running(command, folder, is_ready))
+        stack.callback(process.wait)
+        # Only so does it end its children too. It saves nothing, and recovers when it starts.
+        stack.callback(process.send_signal, signal.SIGQUIT)
+
+    with contextlib.ExitStack() as stack:
+        restart()
+        yield Service(port, new_catalog, b"COMMIT\0", restart)
 
 
 @contextlib.contextmanager

@@ -32,6 +32,8 @@ class Bergy(Dialect):
             "AZURE_TOKEN_CREDENTIALS": "EnvironmentCredential",
         }
         self.processes = []
+        # What runs the command, if it is not run directly.
+        self.launcher = []
 
     def __enter__(self):
         return self
@@ -42,10 +44,15 @@ class Bergy(Dialect):
                 process.kill()
         self.processes.clear()
 
+    def configure(self, properties):
+        """Makes these the properties of its default catalog."""
+        self.properties = properties
+        (self.folder / ".bergy.yaml").write_text(json.dumps({"catalog": {"default": properties}}))
+
     def start(self, *arguments, **options):
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         process = subprocess.Popen(
-            ["bergy", *map(str, arguments)],
+            [*self.launcher, "bergy", *map(str, arguments)],
             **{"cwd": self.folder, "env": self.environment, "encoding": "utf-8"} | pipes | options,
         )
         self.processes.append(process)

@@ -100,10 +100,14 @@ class Server:
         """The same server, as that principal."""
         return self.bearing(self.token(credential))
 
-    def bearing(self, token):
+    def on_own_connection(self):
         other = copy.copy(self)
         other.session = requests.Session()
         other.session.trust_env = False
+        return other
+
+    def bearing(self, token):
+        other = self.on_own_connection()
         other.session.headers["Authorization"] = f"Bearer {token}"
         return other
 

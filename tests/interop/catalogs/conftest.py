@@ -1,5 +1,4 @@
 import contextlib
-import json
 import os
 from pathlib import Path
 
@@ -9,14 +8,6 @@ from support import catalog_services
 from support.command import Bergy
 from support.spark import TINY_TABLES, Spark, start_session
 from support.tcp_relay import TcpRelay
-
-
-class Client(Bergy):
-    """`bergy`, configured for one catalog."""
-
-    def configure(self, properties):
-        self.properties = properties
-        (self.folder / ".bergy.yaml").write_text(json.dumps({"catalog": {"default": properties}}))
 
 
 @pytest.fixture(scope="session")
@@ -49,7 +40,7 @@ def new_catalog(service, tmp_path):
 @pytest.fixture
 def bergy(tmp_path, new_catalog):
     """On an empty catalog of the test's `kind`, but for the namespace `db`."""
-    with Client(tmp_path) as client:
+    with Bergy(tmp_path) as client:
         client.configure(new_catalog[0])
         client.sql("CREATE NAMESPACE db")
         yield client
@@ -59,7 +50,7 @@ def bergy(tmp_path, new_catalog):
 def relayed(tmp_path, bergy, service):
     """Another client of that catalog, which reaches it through its `relay`."""
     (tmp_path / "relayed").mkdir()
-    with Client(tmp_path / "relayed") as client, TcpRelay(service.port) as client.relay:
+    with Bergy(tmp_path / "relayed") as client, TcpRelay(service.port) as client.relay:
         old, new = f":{service.port}", f":{client.relay.port}"
         properties = {key: value.replace(old, new) for key, value in bergy.properties.items()}
         client.configure(properties | {"jdbc.sslmode": "disable"})
