@@ -32,4 +32,5 @@ endforeach()
 # For the linter. Its test builds it against the installed library.
 add_subdirectory(docs/cpp EXCLUDE_FROM_ALL)
 
+add_subdirectory(fuzz)
 add_subdirectory(simulation)
