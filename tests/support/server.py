@@ -1,5 +1,6 @@
 """`bergy serve` on a free port of loopback, and plain requests to it."""
 
+import contextlib
 import copy
 import json
 import signal
@@ -43,8 +44,10 @@ class Server:
         self.reader.start()
 
     def read_log(self):
-        for line in self.process.stderr:
-            self.lines.append(line)
+        # The end of a test closes the pipe.
+        with contextlib.suppress(ValueError):
+            for line in self.process.stderr:
+                self.lines.append(line)
 
     def stop(self):
         """Returns the log's events."""
