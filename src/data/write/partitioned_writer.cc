@@ -58,6 +58,11 @@ std::vector<DataFile> PartitionedWriter::finish() {
   join_small_slices();
   std::vector<Backlog*> all;
   for (auto& [partition, backlog] : backlogs_) all.push_back(&backlog);
+  // Held rows stay until the last partition is done, so they make way for large row groups.
+  const auto has_spilled_much = [&](const Backlog* backlog) {
+    return backlog->spilled.last_offset >= 0 && backlog->bytes > wave_bytes(runtime_);
+  };
+  if (!sort_keys_ && std::ranges::any_of(all, has_spilled_much)) make_room();
   FileCloser closer(runtime_);
   for_each(std::move(all), [&](Backlog& backlog, int64_t memory_bytes) {
     if (!backlog.writer) {
