@@ -85,7 +85,6 @@ class Spark:
         self.session = start_session(
             scratch, jdbc_catalog(warehouse), aws, java_sources=HERE / "java", tuning=SPARK_TUNING
         )
-        self.add_catalog("kept", jdbc_catalog(warehouse) | {"cache.expiration-interval-ms": "-1"})
         self.classes = self.session._jvm.bench
         self.table = Java(self.session).table
 
@@ -97,11 +96,13 @@ class Spark:
     @contextlib.contextmanager
     def keeping_tables_open(self) -> Iterator[None]:
         """For tables that do not change. Otherwise each statement loads them anew."""
-        self.session.catalog.setCurrentCatalog("kept")
+        # A JDBC catalog's tables go by its name, so it takes a new session to set it up anew.
+        usual, self.session = self.session, self.session.newSession()
+        self.add_catalog("default", {"cache-enabled": "true", "cache.expiration-interval-ms": "-1"})
         try:
             yield
         finally:
-            self.session.catalog.setCurrentCatalog("default")
+            self.session = usual
 
     def java(self, main_class: str, *options: str) -> list[str]:
         """The command that runs one of those classes in a JVM of its own."""
