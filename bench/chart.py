@@ -10,7 +10,7 @@ DOCS = Path(__file__).resolve().parent.parent / "docs"
 CHART = DOCS / "images/performance.svg"
 WIDTH, ROW_HEIGHT, TOP = 900, 22, 62
 # Where 1 lies, and the distance to ten times any number.
-ORIGIN, DECADE = 430, 140
+ORIGIN, DECADE = 400, 140
 STYLE = """
   text { font: 13px system-ui, sans-serif; fill: #1f2933 }
   .title { font-weight: 600; font-size: 15px } .note { fill: #52606d } .end { text-anchor: end }
@@ -50,7 +50,7 @@ def draw_bar(bar: Bar, top: int) -> str:
     target = place(bar.target or 1)
     kind = "met" if bar.ratio >= (bar.target or 1) else "missed"
     parts = [
-        f'<text class="end" x="{ORIGIN - 8}" y="{top + 15}">{escape(bar.work)}'
+        f'<text class="end" x="{ORIGIN - 18}" y="{top + 15}">{escape(bar.work)}'
         f' <tspan class="note">· {escape(bar.peer)}</tspan></text>',
         f'<rect class="{kind}" x="{start}" y="{top + 4}" width="{end - start}" height="14"/>',
         f'<text x="{max(end, target) + 6}" y="{top + 15}">{bar.ratio:,g}</text>',
