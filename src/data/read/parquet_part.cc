@@ -4,6 +4,8 @@
 #include <parquet/arrow/reader.h>
 #include <parquet/metadata.h>
 
+#include "data/read/parquet_strings.h"
+
 namespace bergy {
 namespace {
 
@@ -34,7 +36,7 @@ void prefetch(const ParquetFile& file, const RowGroupSize& size) {
 // Columns that are decoded together. Their pages may hold rows before and after the wanted ones.
 class ColumnStream {
  public:
-  ColumnStream(std::unique_ptr<arrow::RecordBatchReader> batches, RowRange held, RowRange wanted)
+  ColumnStream(BatchReader batches, RowRange held, RowRange wanted)
       : batches_(std::move(batches)), position_(held.begin), end_(held.end), wanted_(wanted) {}
 
   // The wanted rows that are decoded and not yet taken; null only when there are no more.
@@ -61,7 +63,7 @@ class ColumnStream {
   }
 
  private:
-  std::unique_ptr<arrow::RecordBatchReader> batches_;
+  BatchReader batches_;
   int64_t position_;
   int64_t end_;
   RowRange wanted_;
@@ -97,29 +99,47 @@ class PartReader {
     const RowGroupSize& size = part_.size;
     if (request.may_stop_early) prefetch(*file_, size);
     parquet::ArrowReaderProperties properties(false);
-    properties.set_batch_size(rows_per_batch(request, size.rows, size.decoded_bytes));
+    const int64_t batch_rows = rows_per_batch(request, size.rows, size.decoded_bytes);
+    properties.set_batch_size(batch_rows);
     properties.set_coerce_int96_timestamp_unit(file_->int96_unit);
     properties.set_pre_buffer(false);
     reader_ = value_or_throw(
         parquet::arrow::FileReader::Make(arrow::default_memory_pool(), open_file(), properties),
         ErrorKind::Corrupt);
 
-    const std::optional<PageSelection>& pages = part_.pages;
-    const auto& groups = pages ? pages->columns : file_->column_groups;
-    const RowRange wanted = pages ? pages->rows : RowRange{0, size.rows};
-    for (size_t i = 0; i < groups.size(); ++i) {
-      streams_.emplace_back(
-          value_or_throw(reader_->GetRecordBatchReader({part_.row_group}, groups[i]),
-                         ErrorKind::Corrupt),
-          pages ? pages->column_rows[i] : wanted, wanted);
+    if (const std::optional<PageSelection>& pages = part_.pages) {
+      for (size_t i = 0; i < pages->columns.size(); ++i) {
+        streams_.emplace_back(read_leaves(pages->columns[i]), pages->column_rows[i], pages->rows);
+      }
+      return;
     }
+    const RowRange all{0, size.rows};
+    const auto is_string = [&](int leaf) { return is_flat_string(*reader_, leaf); };
+    const auto go_together = [&](int a, int b) { return !is_string(a) && !is_string(b); };
+    for (const std::vector<int>& group : file_->column_groups) {
+      for (const auto& leaves : group | std::views::chunk_by(go_together)) {
+        streams_.emplace_back(is_string(leaves[0]) ? read_flat_strings(*reader_, part_.row_group,
+                                                                       leaves[0], batch_rows)
+                                                   : read_leaves({leaves.begin(), leaves.end()}),
+                              all, all);
+      }
+    }
+  }
+
+  BatchReader read_leaves(const std::vector<int>& leaves) const {
+    return value_or_throw(reader_->GetRecordBatchReader({part_.row_group}, leaves),
+                          ErrorKind::Corrupt);
   }
 
   // Pages differ in their rows, and Arrow cuts a batch short where strings overflow an array, so
   // the streams' lengths may differ.
   std::optional<StoredBatch> read() {
-    parallel_for(file_->projection->request().table.runtime, streams_.size(),
-                 [&](size_t i) { streams_[i].fill(); });
+    if (part_.pages || file_->column_groups.size() > 1) {
+      parallel_for(file_->projection->request().table.runtime, streams_.size(),
+                   [&](size_t i) { streams_[i].fill(); });
+    } else {
+      for (ColumnStream& stream : streams_) stream.fill();
+    }
     int64_t rows = INT64_MAX;
     for (const ColumnStream& stream : streams_) {
       if (!stream.ready()) return std::nullopt;
