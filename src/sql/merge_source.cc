@@ -10,6 +10,10 @@ namespace {
 
 // Up to this many keys are listed, which also prunes bucket partitions. More give their range.
 constexpr size_t kMostListedKeys = 1000;
+// DuckDB's join misses the cache for each stored row, and a sieve does not. That pays if it drops
+// most rows. It takes about 40 bytes a key.
+constexpr int64_t kStoredRowsPerSievedKey = 4;
+constexpr int64_t kMemoryPerSievedKey = 80;
 
 using Equality = std::pair<Name, Name>;
 
@@ -130,19 +134,50 @@ std::vector<std::string> MergeSource::column_names() const {
   return names;
 }
 
-Predicate MergeSource::keys_in(const Schema& target, const std::string& target_alias,
-                               const Tokens& on) const {
+void MergeSource::narrow(TableScan& target, const std::string& target_alias,
+                         const Tokens& on) const {
   std::vector<Predicate> tests;
+  std::vector<std::pair<const EngineField*, const Field*>> integers;
   const auto add = [&](const Name& of_target, const Name& of_source) {
-    const Field* column = first_named(target.fields, column_of(of_target, target_alias));
+    const Field* column = first_named(target.schema().fields, column_of(of_target, target_alias));
     const EngineField* key = find(column_of(of_source, alias_));
-    if (column != nullptr && key != nullptr) tests.push_back(values_of(*key, *column));
+    if (column == nullptr || key == nullptr) return;
+    tests.push_back(values_of(*key, *column));
+    const bool is_integer =
+        column->type.kind == TypeKind::Int || column->type.kind == TypeKind::Long;
+    if (is_integer && key_type(*key, column->type)) integers.emplace_back(key, column);
   };
   for (const auto& [left, right] : equalities(on)) {
     add(left, right);
     add(right, left);
   }
-  return all_of(std::move(tests));
+  target.narrow(all_of(std::move(tests)));
+
+  if (integers.empty() || !target.snapshot()) return;
+  const int64_t stored = target.snapshot()->summary.count("total-records").value_or(0);
+  const int64_t most = std::min(stored / kStoredRowsPerSievedKey,
+                                query_.engine().scans().memory_of_one_scan() / kMemoryPerSievedKey);
+  if (count("count(*)") > most) return;
+  const auto [key, column] = std::ranges::max(integers, {}, [&](const auto& pair) {
+    return count(format_text("approx_count_distinct({})", quote_name(pair.first->name)));
+  });
+  target.sift(sieve_of(*key, *column));
+}
+
+int64_t MergeSource::count(const std::string& aggregate) const {
+  return std::stoll(query_.engine().execute(
+      format_text("SELECT {}::VARCHAR FROM {}", aggregate, Query::kStoredRows)));
+}
+
+// A key that the column cannot hold matches no row. One that is rounded only lets more through.
+std::shared_ptr<const KeySieve> MergeSource::sieve_of(const EngineField& key,
+                                                      const Field& column) const {
+  const SqlText sql(format_text("SELECT TRY_CAST({} AS {}) FROM {}", quote_name(key.name),
+                                engine_type_name(column.type), Query::kStoredRows));
+  const BatchReader rows = read_assigned(query_, sql, {{.name = "key", .type = column.type}});
+  std::vector<KeyColumns> keys;
+  while (const Batch batch = next_batch(*rows)) keys.push_back(batch->columns());
+  return std::make_shared<const KeySieve>(column.name, KeyIndex({column.type}, {&keys, 1}));
 }
 
 bool MergeSource::compares_text_by_bytes() const {

@@ -25,10 +25,12 @@ class MergeSource {
   const EngineField* find(std::string_view column) const;
   std::vector<std::string> column_names() const;
 
-  // Holds for every row of the target that the condition `on` can join to a source row.
-  Predicate keys_in(const Schema& target, const std::string& target_alias, const Tokens& on) const;
+  // Has `target` leave out files and rows that the condition `on` cannot join to a source row.
+  void narrow(TableScan& target, const std::string& target_alias, const Tokens& on) const;
 
  private:
+  int64_t count(const std::string& aggregate) const;
+  std::shared_ptr<const KeySieve> sieve_of(const EngineField& key, const Field& column) const;
   Predicate values_of(const EngineField& key, const Field& column) const;
   bool compares_text_by_bytes() const;
 

@@ -139,7 +139,7 @@ class RowQueryMaker {
               "Give one of them an alias.");
     }
     if (has(Match::TargetOnly)) return;
-    target_.scan->narrow(source_->keys_in(schema(), target_.alias, statement_.on));
+    source_->narrow(*target_.scan, target_.alias, statement_.on);
   }
 
   const Field& assigned_field(const Name& name) const {

@@ -160,6 +160,13 @@ std::vector<ScanTask> plan_tasks(const BoundScan& scan, const ScanUse& use) {
   return tasks;
 }
 
+BatchReader sifted(const BatchReader& rows, std::shared_ptr<const KeySieve> sieve) {
+  return make_reader(rows->schema(), [rows, sieve = std::move(sieve)] {
+    const Batch batch = next_batch(*rows);
+    return batch ? sieve->keys.select(batch, {batch->GetColumnByName(sieve->column)}) : nullptr;
+  });
+}
+
 }  // namespace
 
 std::string scan_call(int64_t id) { return format_text("{}({})", kScanFunction, id); }
@@ -253,8 +260,10 @@ BatchReader TableScan::read_metadata_table() const {
 BatchReader TableScan::read(std::vector<std::string> select, int64_t memory_bytes) const {
   if (is_metadata_table()) return read_metadata_table();
   const bool has_columns = !select.empty();
+  const bool sifts = sieve_ && std::ranges::contains(select, sieve_->column);
   const Scan rows = with_memory(scan(std::move(select)), memory_bytes);
   if (!has_columns) return rows.read_without_columns();
+  if (sifts) return sifted(rows.read(), sieve_);
   if (!use_ || (!tasks_ && !use_->aggregates)) return rows.read();
   BatchReader reader;
   with_binding(rows, [&](const BoundScan& bound) {

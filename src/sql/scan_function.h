@@ -12,6 +12,7 @@
 
 #include "bergy/table.h"
 #include "data/arrow_status.h"
+#include "data/read/key_index.h"
 #include "sql/duckdb_api.h"
 #include "sql/progress.h"
 #include "table/stand_in_rows.h"
@@ -35,6 +36,12 @@ struct ScanUse {
   // These two are set only where the scan's hint is the query's very filter.
   std::optional<int64_t> limit;
   std::optional<AggregateNeeds> aggregates;
+};
+
+// The only values of one column that a statement needs.
+struct KeySieve {
+  std::string column;
+  KeyIndex keys;
 };
 
 // One mention of a table, or of one of its metadata tables, in a statement.
@@ -61,6 +68,8 @@ class TableScan {
   void set_use(std::optional<ScanUse> use);
   // Makes later hints leave out the rows that do not match.
   void narrow(Predicate rows) { limit_ = std::move(rows); }
+  // Makes later reads drop the other rows, which then never reach DuckDB.
+  void sift(std::shared_ptr<const KeySieve> sieve) { sieve_ = std::move(sieve); }
   // The rows that any of its hints has asked for.
   const Predicate& needed_rows() const { return needed_rows_; }
 
@@ -92,6 +101,7 @@ class TableScan {
   std::vector<std::string> hidden_columns_;
   Predicate hint_;
   Predicate limit_;
+  std::shared_ptr<const KeySieve> sieve_;
   Predicate needed_rows_{false};
   std::optional<ScanUse> use_;
   std::shared_ptr<const std::vector<ScanTask>> tasks_;

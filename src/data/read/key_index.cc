@@ -7,7 +7,9 @@
 
 #include "base/error.h"
 #include "base/overloaded.h"
+#include "data/arrow_status.h"
 #include "data/arrow_types.h"
+#include "data/row_filter.h"
 
 namespace bergy {
 namespace {
@@ -61,7 +63,7 @@ struct KeyIndex::Keys {
 };
 
 KeyIndex::KeyIndex(std::vector<Type> types, std::span<const std::vector<KeyColumns>> files)
-    : types_(std::move(types)) {
+    : types_(std::move(types)), files_(files.size()) {
   const auto type = to_arrow(types_.at(0));
   is_integer_ = types_.size() == 1 && (arrow::is_integer(*type) || arrow::is_temporal(*type));
   uint64_t count = 0;
@@ -222,6 +224,15 @@ void KeyIndex::clear_deleted(const KeyColumns& rows, const std::vector<bool>& ap
   for (size_t row = 0; row < keys.codes.size(); ++row) {
     if (keys.is_null(row)) clear(row);
   }
+}
+
+Batch KeyIndex::select(const Batch& batch, const KeyColumns& keys) const {
+  const auto bits = value_or_throw(arrow::AllocateEmptyBitmap(batch->num_rows()));
+  const std::span bytes(bits->mutable_data(), bits->size());
+  std::ranges::fill(bytes, 0xff);
+  clear_deleted(keys, std::vector(files_, true), bytes.data());
+  for (uint8_t& byte : bytes) byte = ~byte;
+  return select_rows(batch, std::make_shared<arrow::BooleanArray>(batch->num_rows(), bits));
 }
 
 }  // namespace bergy

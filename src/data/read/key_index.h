@@ -24,6 +24,9 @@ class KeyIndex {
 
   // Clears the bit of each row whose key is in a file for which `applies` is true.
   void clear_deleted(const KeyColumns& rows, const std::vector<bool>& applies, uint8_t* keep) const;
+  // The rows of `batch` whose `keys` are in any file.
+  std::shared_ptr<arrow::RecordBatch> select(const std::shared_ptr<arrow::RecordBatch>& batch,
+                                             const KeyColumns& keys) const;
 
  private:
   static constexpr uint32_t kNone = UINT32_MAX;
@@ -50,6 +53,7 @@ class KeyIndex {
   size_t find_slot(uint64_t code, std::string_view bytes) const;
 
   std::vector<Type> types_;
+  size_t files_;
   bool is_integer_ = false;  // One column of 32 or 64 bits.
 
   // Small enough for the cache, and rules out most rows. Exact for integers that lie close

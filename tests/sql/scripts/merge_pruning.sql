@@ -29,3 +29,13 @@ MERGE INTO t USING (VALUES (3000.0), (3001.5)) s(id) ON t.id = s.id WHEN MATCHED
 MERGE INTO t USING (SELECT 1 AS id WHERE false) s ON t.id = s.id
 WHEN MATCHED THEN DELETE WHEN NOT MATCHED BY SOURCE AND id < 10 THEN DELETE;
 --status Merged into default.t: 0 inserted, 0 updated, 10 deleted
+
+-- Rows are sifted by an integer key, whatever else the source's column holds.
+CREATE TABLE sifted (part INT, id INT, n INT);
+INSERT INTO sifted SELECT range % 2, nullif(range * 1000, 0), 0 FROM range(5000);
+MERGE INTO sifted t USING (VALUES (1, 1000), (0, 2000), (1, 2000), (0, NULL), (1, 4294970296)) s(part, id)
+ON t.part = s.part AND t.id = s.id WHEN MATCHED THEN UPDATE SET n = 1 WHEN NOT MATCHED THEN INSERT (n) VALUES (2);
+--status Merged into default.sifted: 3 inserted, 2 updated, 0 deleted
+MERGE INTO sifted t USING (SELECT range * 4000 AS id FROM range(-50, 1100)) s ON t.id = s.id
+WHEN MATCHED AND (SELECT count(*) FROM sifted) = 5003 THEN DELETE;
+--status Merged into default.sifted: 0 inserted, 0 updated, 1099 deleted
