@@ -56,7 +56,8 @@ int64_t parse_byte_size(std::string_view text) {
     double bytes = quantity->amount;
     for (const std::string prefix : {"", "k", "m", "g", "t"}) {
       const std::string& unit = quantity->unit;
-      const bool matches = unit == prefix || unit == prefix + "b" || unit == prefix + "ib";
+      const bool matches =
+          unit == prefix || unit == prefix + "b" || (!prefix.empty() && unit == prefix + "ib");
       if (matches && bytes < kLargestQuantity) return static_cast<int64_t>(bytes);
       bytes *= 1024;
     }

@@ -1,21 +1,18 @@
 #include <utility>
 #include <vector>
 
+#include "io/aliases.h"
 #include "io/file_io.h"
 #include "io/location.h"
 
 namespace bergy {
 namespace {
 
-// Writers spell one folder in several ways: with `file:` or without, with "./", as s3a or s3.
+// Some writers put "./" before a relative path.
 std::string comparable(std::string_view location) {
-  if (std::optional<std::string> path = local_path(location)) {
-    while (path->starts_with("./")) path->erase(0, 2);
-    return *std::move(path);
-  }
-  const std::string scheme = scheme_of(location);
-  return (scheme == "s3a" || scheme == "s3n" ? "s3" : scheme) +
-         std::string(location.substr(scheme.size()));
+  std::string spelled = comparable_location(location);
+  while (spelled.starts_with("./")) spelled.erase(0, 2);
+  return spelled;
 }
 
 bool lies_in(std::string_view location, std::string_view folder) {

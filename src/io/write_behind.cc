@@ -121,6 +121,7 @@ void WriteBehind::remove(std::span<const std::string> locations) {
   for (const std::string& location : locations) {
     std::unique_lock lock(mutex_);
     const auto dropped = held_.extract(location);
+    if (dropped) held_bytes_ -= std::ssize(*dropped.mapped().bytes);
     lock.unlock();  // The job's end may wait.
   }
   io_->remove(locations);

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
@@ -20,11 +19,5 @@ bool equal_secrets(std::string_view a, std::string_view b);
 
 // RSASSA-PKCS1-v1_5 over SHA-256. Throws `Usage` if the key is no unencrypted PEM private key.
 std::string sign_rs256(std::string_view private_key_pem, std::string_view bytes);
-
-std::string to_base64(std::string_view bytes);
-// With `-` and `_`, and without padding.
-std::string to_base64_url(std::string_view bytes);
-// Reads both alphabets, padded or not.
-std::optional<std::string> from_base64(std::string_view text);
 
 }  // namespace bergy

@@ -117,8 +117,6 @@ class Transfer {
     set(CURLOPT_CAPATH, static_cast<const char*>(nullptr));
     set_if_given(CURLOPT_SSLCERT, options_.client_certificate_file);
     set_if_given(CURLOPT_SSLKEY, options_.client_key_file);
-    set(CURLOPT_SSL_VERIFYPEER, options_.verify_tls ? 1L : 0L);
-    set(CURLOPT_SSL_VERIFYHOST, options_.verify_tls ? 2L : 0L);
   }
 
   void set_request_options() {

@@ -74,7 +74,6 @@ struct HttpOptions {
   // PEM files, for a server that asks who is calling. The key may lie in the certificate's file.
   std::string client_certificate_file;
   std::string client_key_file;
-  bool verify_tls = true;
   // Absent means what `https_proxy` and its kin say, except for loopback. Empty means no proxy.
   std::optional<std::string> proxy;
   // Asks for gzip and unpacks it. Storage turns this off, to get the bytes that were stored.

@@ -23,7 +23,7 @@ TEST(Text, SizesAndDurationsTakeUnitsAndRefuseTheRest) {
   EXPECT_EQ(parse_byte_size("1.5 GiB"), 1536 << 20);
   EXPECT_EQ(parse_byte_size("512mb"), 512 << 20);
   EXPECT_EQ(parse_duration("36h"), std::chrono::hours(36));
-  for (const std::string bad : {"", "-1GB", "GB", "1 lot", "99999999999999TB"}) {
+  for (const std::string bad : {"", "-1GB", "GB", "1 lot", "5ib", "99999999999999TB"}) {
     EXPECT_THAT([&] { parse_byte_size(bad); }, Fails(ErrorKind::InvalidArgument, "512MB")) << bad;
   }
   EXPECT_THAT([] { parse_duration("5"); }, Fails(ErrorKind::InvalidArgument, "3d"));

@@ -1,3 +1,4 @@
+#include "base/base64.h"
 #include "net/crypto.h"
 #include "net/message.h"
 #include "net/sigv4.h"

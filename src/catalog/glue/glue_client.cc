@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "net/message.h"
+#include "net/page_tokens.h"
 #include "net/retry.h"
 #include "net/sigv4.h"
 #include "net/url.h"
@@ -58,7 +59,9 @@ GlueClient::GlueClient(const Properties& properties, Runtime runtime)
 
 bool GlueClient::get(std::string_view action, const Members& request, const Read& read) {
   std::optional<std::string> token;
+  PageTokens tokens("Glue");
   do {
+    tokens.follow(token.value_or(""));
     const auto page = [&](JsonWriter& out) {
       request(out);
       out.member("NextToken", token);

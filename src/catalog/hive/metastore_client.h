@@ -26,7 +26,7 @@ inline constexpr int16_t kName = 1, kDatabase = 2, kOwner = 3, kCreated = 4, kAc
 }
 namespace storage {
 inline constexpr int16_t kColumns = 1, kLocation = 2, kInputFormat = 3, kOutputFormat = 4,
-                         kSerde = 7, kParameters = 10;
+                         kSerde = 7;
 }
 namespace serde {
 inline constexpr int16_t kLibrary = 2, kParameters = 3;

@@ -4,6 +4,7 @@
 #include "io/location.h"
 #include "net/host_settings.h"
 #include "net/message.h"
+#include "net/page_tokens.h"
 #include "net/retry.h"
 
 namespace bergy::nessie {
@@ -180,6 +181,7 @@ void Client::merge(const CatalogRef& from, const CatalogRef& into) {
 
 void Client::send(Call call, const std::function<void(const Json&)>& read) {
   const size_t parameters = call.query.size();
+  PageTokens tokens("Nessie");
   for (bool has_more = true; has_more;) {
     const HttpResponse response = exchange(call);
     if (!response.ok()) {
@@ -193,6 +195,7 @@ void Client::send(Call call, const std::function<void(const Json&)>& read) {
     has_more = read && read_json(response.body, [&](const Json& reply) {
                  read(reply);
                  if (!reply.optional("hasMore", &Json::boolean).value_or(false)) return false;
+                 tokens.follow(reply["token"].text());
                  call.query.resize(parameters);
                  call.query.emplace_back("page-token", reply["token"].text());
                  return true;

@@ -1,5 +1,6 @@
 #include "catalog/rest/authenticator.h"
 
+#include "base/base64.h"
 #include "base/error.h"
 #include "net/crypto.h"
 

@@ -5,6 +5,7 @@
 #include "base/uuid.h"
 #include "base/version.h"
 #include "catalog/rest/endpoints.h"
+#include "net/page_tokens.h"
 
 namespace bergy::rest {
 namespace {
@@ -282,9 +283,9 @@ void Channel::list(Call call, std::string_view member,
   }
   // Always asked for in pages, since some servers cut short a listing that is not.
   std::string& token = call.query.emplace_back("pageToken", "").second;
-  std::set<std::string> seen;
+  PageTokens tokens("the catalog");
   do {
-    if (!seen.insert(token).second) fail(ErrorKind::Io, "the catalog's pages go round in a circle");
+    tokens.follow(token);
     read_reply(call, send(call), [&](JsonStream& stream) {
       const Json page = stream.parse();
       if (const Json* items = page.find(member)) std::ranges::for_each(items->items(), visit);

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/base64.h"
 #include "catalog/rest/failure.h"
 #include "format/json_reader.h"
 #include "net/cloud_token.h"

@@ -6,6 +6,7 @@
 #include "catalog/rest/endpoints.h"
 #include "catalog/rest/request_bodies.h"
 #include "format/embedded_json.h"
+#include "io/aliases.h"
 #include "io/location.h"
 
 namespace bergy::rest {
@@ -55,12 +56,6 @@ Properties laid_over(const Properties& config, Properties credentials) {
   return credentials;
 }
 
-// The three schemes of S3 are one store.
-std::string comparable(std::string location) {
-  if (location.starts_with("s3a:") || location.starts_with("s3n:")) location.erase(2, 1);
-  return location;
-}
-
 std::string sign_body(const HttpRequest& request, const std::string& region,
                       const Properties& properties) {
   return body_of([&](JsonWriter& out) {
@@ -83,7 +78,7 @@ StorageCredentials read_storage_credentials(const Json& reply) {
   StorageCredentials credentials;
   if (const Json* items = reply.find("storage-credentials")) {
     for (const Json& item : items->items()) {
-      credentials[comparable(item["prefix"].text())] = item["config"].properties();
+      credentials[comparable_location(item["prefix"].text())] = item["config"].properties();
     }
   }
   return credentials;
@@ -192,7 +187,7 @@ void TableAccess::renew() {
 
 SharedProperties TableAccess::layer_for(const std::string& location) const {
   // A prefix sorts before the longer ones that start with it, and the empty one always matches.
-  const std::string wanted = comparable(location);
+  const std::string wanted = comparable_location(location);
   return std::find_if(layers_.rbegin(), layers_.rend(),
                       [&](const auto& layer) { return wanted.starts_with(layer.first); })
       ->second;

@@ -2,8 +2,6 @@
 
 #include <uchardet/uchardet.h>
 
-#include <arrow/util/utf8.h>
-
 #include "base/error.h"
 #include "ingest/rows.h"
 
@@ -126,11 +124,6 @@ Encoding choose_code_page(const std::string& words) {
 }
 
 }  // namespace
-
-bool is_utf8(std::string_view text) {
-  [[maybe_unused]] static const bool is_ready = (arrow::util::InitializeUTF8(), true);
-  return arrow::util::ValidateUTF8(text);
-}
 
 Encoding detect_encoding(const Input& input, bool is_thorough, const Runtime& runtime) {
   ByteStream bytes(input);

@@ -7,13 +7,12 @@
 #include <string_view>
 
 #include "base/runtime.h"
+#include "format/json_reader.h"
 #include "ingest/files/byte_stream.h"
 
 namespace bergy::ingest {
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
-
-bool is_utf8(std::string_view text);
 
 struct Encoding {
   std::string name = "UTF-8";

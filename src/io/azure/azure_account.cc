@@ -4,6 +4,7 @@
 #include <array>
 #include <map>
 
+#include "base/base64.h"
 #include "io/remote/store_client.h"
 #include "net/crypto.h"
 #include "net/host_settings.h"

@@ -1,5 +1,6 @@
 #include "io/azure/azure_store.h"
 
+#include "base/base64.h"
 #include "io/azure/azure_account.h"
 #include "io/remote/store_client.h"
 #include "net/cloud_token.h"

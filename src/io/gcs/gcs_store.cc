@@ -1,5 +1,6 @@
 #include "io/gcs/gcs_store.h"
 
+#include "base/base64.h"
 #include "io/remote/store_client.h"
 #include "net/cloud_token.h"
 #include "net/crypto.h"

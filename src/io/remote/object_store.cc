@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "net/page_tokens.h"
+
 namespace bergy {
 
 std::optional<std::vector<std::string>> ObjectStore::folders_in(const std::string& prefix,
@@ -9,7 +11,9 @@ std::optional<std::vector<std::string>> ObjectStore::folders_in(const std::strin
                                                                 const Runtime& runtime) {
   std::set<std::string> names;
   bool has_files = false;
+  PageTokens tokens(prefix);
   for (std::vector<std::string> pending{""}; !pending.empty() && !(is_probe && has_files);) {
+    tokens.follow(pending.back());
     const ListedPage page = list(prefix, pending.back(), runtime);
     pending.pop_back();
     pending.append_range(page.continuations);

@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "io/remote/remote_input.h"
 #include "io/remote/remote_output.h"
+#include "net/page_tokens.h"
 
 namespace bergy {
 namespace {
@@ -129,14 +130,13 @@ class RemoteFileIO final : public FileIO {
 
   void list(const std::string& folder, const std::function<void(const FileInfo&)>& visit) override {
     const std::string prefix = folder.ends_with('/') ? folder : folder + '/';
+    PageTokens tokens(folder);
     for (std::vector<std::string> pending{""}; !pending.empty();) {
+      tokens.follow(pending.back());
       ListedPage page;
       remote_->ask(prefix, [&](ObjectStore& store) {
         page = store.list(prefix, pending.back(), remote_->runtime());
       });
-      if (std::ranges::contains(page.continuations, pending.back())) {
-        fail(ErrorKind::Io, "the listing of {} goes round in a circle", folder);
-      }
       pending.pop_back();
       pending.append_range(page.continuations);
       for (const FileInfo& file : page.files) visit(file);

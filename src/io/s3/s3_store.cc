@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "base/base64.h"
 #include "io/s3/s3_client.h"
 #include "net/crypto.h"
 #include "net/message.h"
+#include "net/page_tokens.h"
 #include "net/url.h"
 
 namespace bergy {
@@ -121,6 +123,7 @@ class S3Store final : public ObjectStore {
         {"list-type", "2"}, {"prefix", folder}, {"encoding-type", "url"}, {"delimiter", "/"}};
     std::vector<std::string> names;
     bool exists = false;
+    PageTokens tokens(prefix);
     while (true) {
       const Message result =
           ask("list", {.location = prefix, .is_for_bucket = true, .query = encode_query(query)},
@@ -131,6 +134,7 @@ class S3Store final : public ObjectStore {
         if (key.size() > folder.size()) names.push_back(split(key.substr(folder.size()), '/')[0]);
       }
       if (is_probe || result["IsTruncated"].text != "true") break;
+      tokens.follow(result["NextContinuationToken"].text);
       query.resize(4);
       query.emplace_back("continuation-token", result["NextContinuationToken"].text);
     }

@@ -7,6 +7,7 @@
 #include "format/metadata_columns.h"
 #include "format/metadata_json.h"
 #include "format/position_schema.h"
+#include "io/aliases.h"
 #include "io/location.h"
 #include "manifest/manifest_list.h"
 #include "manifest/manifest_reader.h"
@@ -14,24 +15,13 @@
 #include "manifest/puffin.h"
 
 namespace bergy {
-namespace {
-
-// One spelling for `/a`, `file:/a` and `file:///a`, and for the schemes of S3.
-std::string comparable(std::string_view location) {
-  if (std::optional<std::string> path = local_path(location)) return *std::move(path);
-  const std::string scheme = scheme_of(location);
-  return (scheme == "s3a" || scheme == "s3n" ? "s3" : scheme) +
-         std::string(location.substr(scheme.size()));
-}
-
-}  // namespace
 
 Staging::Staging(TableContext table, const RewritePathOptions& options, std::string folder)
     : table_(std::move(table)),
-      source_(join_location(comparable(absolute_location(options.source_prefix)), "")),
+      source_(join_location(comparable_location(absolute_location(options.source_prefix)), "")),
       target_(absolute_location(options.target_prefix)),
       folder_(std::move(folder)) {
-  if (join_location(comparable(target_), "") == source_) {
+  if (join_location(comparable_location(target_), "") == source_) {
     fail(ErrorKind::InvalidArgument, "the source and the target prefix are both '{}'", target_);
   }
   target_of(table_.metadata->location);
@@ -44,7 +34,7 @@ Staging::~Staging() {
 }
 
 std::optional<std::string> Staging::relative_path(std::string_view location) const {
-  const std::string spelled = comparable(location);
+  const std::string spelled = comparable_location(location);
   if (!(spelled + '/').starts_with(source_)) return std::nullopt;
   return spelled.substr(std::min(source_.size(), spelled.size()));
 }

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "io/aliases.h"
 #include "io/location.h"
 #include "io/remote/store_client.h"
 #include "net/crypto.h"
@@ -19,10 +20,7 @@ bool asks_for(const Call& call, std::string_view mechanism) {
       [&](const std::string& one) { return trim(one) == mechanism; });
 }
 
-bool is_in_s3(std::string_view location) {
-  const std::string scheme = scheme_of(location);
-  return scheme == "s3" || scheme == "s3a" || scheme == "s3n";
-}
+bool is_in_s3(std::string_view location) { return store_scheme_of(location) == "s3"; }
 
 bool may_write(const Call& call, const Identifier& table) {
   return call.may(Privilege::Write, Object::of_table(table));

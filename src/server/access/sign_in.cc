@@ -1,5 +1,6 @@
 #include "server/access/sign_in.h"
 
+#include "base/base64.h"
 #include "base/error.h"
 #include "net/crypto.h"
 #include "net/url.h"

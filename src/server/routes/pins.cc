@@ -1,5 +1,6 @@
 // One-instant reads: see catalog/rest/extensions.h.
 
+#include "base/base64.h"
 #include "net/crypto.h"
 #include "server/routes/handlers.h"
 #include "server/routes/messages.h"
