@@ -7,6 +7,7 @@
 #include "base/uuid.h"
 #include "data/arrow_types.h"
 #include "io/location.h"
+#include "maintain/clean/neighbours.h"
 #include "table/reachable_files.h"
 #include "table/write.h"
 
@@ -268,6 +269,9 @@ void Catalog::drop_table(const Identifier& name, bool purge) {
     }
   }
   const Table dropped = table(name);
+  MaintainedTable doomed(name, state_->backend, dropped.state_->version(), dropped.state_->runtime,
+                         {});
+  refuse_twin(doomed);
   if (backend.purge_table(name)) return;
   const TableContext context = dropped.state_->context();
   const std::vector<std::string> files = files_to_purge(context, dropped.metadata_location());

@@ -31,6 +31,9 @@ struct TableCommit {
   Identifier table;
   std::vector<TableRequirement> requirements;
   TableUpdates updates;
+  // The metadata file that the updates were worked out on, if no later one will do. Requirements
+  // cannot say that a snapshot or a spec is still there. Other vendors' REST servers ignore this.
+  std::string exact_base;
 };
 
 // A catalog's tables as they all were at one instant. It holds no lock.

@@ -146,6 +146,12 @@ TableMetadata apply_commit(const TableMetadata* base, const TableCommit& commit,
   return next;
 }
 
+void check_exact_base(const TableCommit& commit, std::string_view location) {
+  if (!commit.exact_base.empty() && commit.exact_base != location) {
+    fail(ErrorKind::Conflict, "another commit changed the table '{}'", to_string(commit.table));
+  }
+}
+
 struct PointerCatalog::StagedTable {
   PointerSwap swap;
   TableMetadataPtr metadata;
@@ -357,6 +363,7 @@ TableChange PointerCatalog::change_for(const TableCommit& commit) {
   }
   const TableMetadata* base = change.base.metadata.get();
   check_requirements(base, commit.requirements);
+  check_exact_base(commit, change.base.metadata_location);
   if (!commit.updates.empty()) change.next = apply_commit(base, commit, runtime_.clock->now_ms());
   return change;
 }

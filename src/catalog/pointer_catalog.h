@@ -64,6 +64,8 @@ bool requires_absence(const TableCommit& commit);
 // `base`, which is null for a table that does not exist, with the updates of `commit`. Checks no
 // requirement.
 TableMetadata apply_commit(const TableMetadata* base, const TableCommit& commit, int64_t now_ms);
+// Throws `Conflict` if the commit has an exact base, and `location` is another.
+void check_exact_base(const TableCommit& commit, std::string_view location);
 
 // One table's part in a swap.
 struct TableChange {

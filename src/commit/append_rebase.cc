@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/uuid.h"
 #include "catalog/rest/extensions.h"
+#include "commit/manifest_factory.h"
 #include "manifest/manifest_list.h"
 #include "manifest/manifest_reader.h"
 
@@ -108,11 +109,8 @@ Summary summary_after(const Summary& own, const Snapshot* head, size_t manifests
 
 Snapshot with_new_parent(const TableContext& table, Snapshot snapshot, const Snapshot* head) {
   const TableMetadata& metadata = *table.metadata;
-  if (head != nullptr) snapshot.parent_id = head->id;
-  if (metadata.format_version >= 2) snapshot.sequence_number = metadata.last_sequence_number + 1;
+  place_after(head, table, snapshot);
   if (metadata.format_version >= 3) snapshot.first_row_id = metadata.next_row_id;
-  snapshot.timestamp_ms = std::max({table.runtime.clock->now_ms(), metadata.last_updated_ms,
-                                    head != nullptr ? head->timestamp_ms + 1 : 0});
   snapshot.manifest_list = metadata_file_location(
       metadata, format_text("snap-{}-{}.avro", snapshot.id, random_uuid(*table.runtime.random)));
   return snapshot;
@@ -193,6 +191,7 @@ std::optional<AppendRebase::Rebased> AppendRebase::onto(const TableContext& tabl
 
   Snapshot snapshot = with_new_parent(table, *snapshot_, head.get());
   Rebased rebased{.commit = commit_, .manifest_list = snapshot.manifest_list};
+  rebased.commit.exact_base.clear();
   for (TableRequirement& requirement : rebased.commit.requirements) {
     auto* ref = std::get_if<require::Ref>(&requirement);
     if (ref != nullptr && ref->name == branch_->name) ref->snapshot_id = snapshot.parent_id;

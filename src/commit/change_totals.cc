@@ -39,7 +39,8 @@ Properties ChangeTotals::to_summary(const Snapshot* parent) const {
     if (!has_total) return;
     const auto before = parent != nullptr ? parent->summary.count("total-" + name) : 0;
     if (!before) return;
-    const int64_t total = *before + added_.*figure - removed_.*figure;
+    int64_t total = 0;
+    if (__builtin_add_overflow(*before, added_.*figure - removed_.*figure, &total)) return;
     if (total >= 0) summary["total-" + name] = std::to_string(total);
   };
   report(&Counts::data_files, "data-files", "deleted", true);

@@ -56,7 +56,7 @@ bool deletes_reach(const TableContext& table, const SnapshotPtr& rival,
 }
 
 // Whether values stored as `written` can be read as `current`.
-void check_readable(std::span<const Field> written, std::span<const Field> current, int version) {
+void check_fields(std::span<const Field> written, std::span<const Field> current, int version) {
   for (const Field& field : current) {
     const auto stored = std::ranges::find(written, field.id, &Field::id);
     bool fits = !field.required || !field.initial_default.is_null();
@@ -66,10 +66,10 @@ void check_readable(std::span<const Field> written, std::span<const Field> curre
              (field.type.is_nested()
                   ? same_kind
                   : stored->type == field.type || can_promote(stored->type, field.type, version));
-      if (fits) check_readable(stored->type.fields, field.type.fields, version);
+      if (fits) check_fields(stored->type.fields, field.type.fields, version);
     }
     if (!fits) {
-      conflict(format_text("column '{}' was redefined while rows were being written", field.name));
+      conflict(format_text("column '{}' was redefined after the rows were written", field.name));
     }
   }
 }
@@ -172,6 +172,18 @@ void check_files(const TableContext& table, std::span<const SnapshotPtr> rivals,
   }
 }
 
+void check_readable(const Schema& written, const TableMetadata& table) {
+  check_fields(written.fields, table.schema().fields, table.format_version);
+  // As after CREATE OR REPLACE: the values would vanish, and nulls stand in their place.
+  const auto lacks_some_of = [](const Schema& one, const Schema& other) {
+    return std::ranges::any_of(other.fields,
+                               [&](const Field& field) { return one.find(field.id) == nullptr; });
+  };
+  if (lacks_some_of(table.schema(), written) && lacks_some_of(written, table.schema())) {
+    conflict("columns were replaced by others after the rows were written");
+  }
+}
+
 void check_same_shape(const Attempt& attempt, const TableMetadata& written) {
   const TableMetadata& current = *attempt.table.metadata;
   if (attempt.start == attempt.latest) return;
@@ -182,17 +194,7 @@ void check_same_shape(const Attempt& attempt, const TableMetadata& written) {
   if (changes_schema && written.schema().fields != current.schema().fields) {
     conflict("the schema was changed by another writer while rows were being written");
   }
-  check_readable(written.schema().fields, current.schema().fields, current.format_version);
-  // As after CREATE OR REPLACE: the values would vanish, and nulls stand in their place.
-  const auto lacks_some_of = [](const Schema& one, const Schema& other) {
-    return std::ranges::any_of(other.fields,
-                               [&](const Field& field) { return one.find(field.id) == nullptr; });
-  };
-  if (lacks_some_of(current.schema(), written.schema()) &&
-      lacks_some_of(written.schema(), current.schema())) {
-    conflict("columns were replaced by others while rows were being written");
-  }
-
+  check_readable(written.schema(), current);
   if (!std::ranges::contains(current.specs, written.spec()) ||
       !std::ranges::contains(current.sort_orders, written.sort_order())) {
     conflict("the partitioning or order was changed while rows were being written");

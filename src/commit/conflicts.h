@@ -57,6 +57,8 @@ void check_rows(const TableContext& table, std::span<const SnapshotPtr> rivals,
                 const RowChecks& checks);
 void check_files(const TableContext& table, std::span<const SnapshotPtr> rivals,
                  const FileChecks& checks);
+// That values which were stored under `written` can be read under the table's current schema.
+void check_readable(const Schema& written, const TableMetadata& table);
 // That files which were written for the version `written` still mean the same in the attempt's.
 void check_same_shape(const Attempt& attempt, const TableMetadata& written);
 

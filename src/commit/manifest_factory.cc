@@ -7,11 +7,24 @@
 
 namespace bergy {
 
+int64_t target_manifest_bytes(const TableMetadata& table) {
+  return std::max<int64_t>(
+      1, integer_property(table.properties, "commit.manifest.target-size-bytes", int64_t{8} << 20));
+}
+
+void place_after(const Snapshot* parent, const TableContext& table, Snapshot& snapshot) {
+  const TableMetadata& metadata = *table.metadata;
+  snapshot.parent_id = parent != nullptr ? std::optional(parent->id) : std::nullopt;
+  snapshot.sequence_number = metadata.format_version == 1 ? 0 : metadata.last_sequence_number + 1;
+  // A clock that is behind a rival's must not put history out of order.
+  snapshot.timestamp_ms = std::max({table.runtime.clock->now_ms(), metadata.last_updated_ms,
+                                    parent != nullptr ? parent->timestamp_ms + 1 : 0});
+}
+
 ManifestFactory::ManifestFactory(const Attempt& attempt, int64_t snapshot_id)
     : attempt_(attempt),
       snapshot_id_(snapshot_id),
-      target_bytes_(integer_property(table().metadata->properties,
-                                     "commit.manifest.target-size-bytes", int64_t{8} << 20)) {}
+      target_bytes_(target_manifest_bytes(*table().metadata)) {}
 
 std::string ManifestFactory::new_location(std::string_view prefix, std::string_view suffix) const {
   const std::string uuid = random_uuid(*table().runtime.random);

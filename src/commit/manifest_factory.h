@@ -12,6 +12,11 @@ namespace bergy {
 
 using EntrySink = std::function<void(const ManifestEntry&)>;
 
+int64_t target_manifest_bytes(const TableMetadata& table);
+
+// Gives `snapshot` the parent, sequence number and time of the table's next one.
+void place_after(const Snapshot* parent, const TableContext& table, Snapshot& snapshot);
+
 // Writes the manifests of one new snapshot. Safe to use from any thread.
 class ManifestFactory {
  public:

@@ -4,6 +4,34 @@
 #include "commit/pending_commit.h"
 
 namespace bergy {
+namespace {
+
+// The other updates, such as a new column, property or tag, may follow any rival that their
+// requirements allow, and so do not have to win a race on a busy table.
+bool touches_history(const TableMetadata& base, const TableUpdate& update) {
+  if (const auto* set = std::get_if<update::SetRef>(&update)) return base.refs.contains(set->name);
+  return std::holds_alternative<update::AddSnapshot>(update) ||
+         std::holds_alternative<update::RemoveSnapshots>(update) ||
+         std::holds_alternative<update::RemoveSchemas>(update) ||
+         std::holds_alternative<update::RemoveSpecs>(update);
+}
+
+std::vector<SnapshotPtr> snapshots_added_by(const TableUpdates& updates) {
+  std::vector<SnapshotPtr> snapshots;
+  for (const TableUpdate& update : updates) {
+    if (const auto* added = std::get_if<update::AddSnapshot>(&update)) {
+      snapshots.push_back(added->snapshot);
+    }
+  }
+  return snapshots;
+}
+
+bool names_main(const TableRequirement& requirement) {
+  const auto* ref = std::get_if<require::Ref>(&requirement);
+  return ref != nullptr && ref->name == kMainBranch;
+}
+
+}  // namespace
 
 LoadedTable same_table(const Identifier& name, const TableMetadata& known,
                        std::optional<LoadedTable> latest) {
@@ -124,28 +152,38 @@ TableCommit PendingTable::to_commit() const {
   if (!commit.updates.empty() || !reads_.empty()) {
     commit.requirements = requirements_for(base, commit.updates);
   }
-  // Rows were written for a schema, which no update says. A rival's change to it makes a retry,
-  // which checks that they still fit.
-  const bool adds_snapshot = std::ranges::any_of(commit.updates, [](const TableUpdate& update) {
-    return std::holds_alternative<update::AddSnapshot>(update);
-  });
-  if (base != nullptr && (adds_snapshot || !reads_.empty())) {
-    commit.requirements.emplace_back(require::CurrentSchemaId{base->current_schema_id});
-  }
-  // These make the check of the reads atomic with the swap.
-  for (const auto& [branch, filters] : reads_) {
+  if (base == nullptr) return commit;
+  const auto touches = [&](const TableUpdate& update) { return touches_history(*base, update); };
+  if (std::ranges::any_of(commit.updates, touches)) commit.exact_base = latest_.metadata_location;
+
+  // For a catalog that knows no exact base, the rest come as close to one as requirements can.
+  const auto require_head = [&](const std::string& branch) {
     const SnapshotPtr head = base->head(branch);
     commit.requirements.emplace_back(
         require::Ref{branch, head ? std::optional(head->id) : std::nullopt});
+  };
+  const std::vector<SnapshotPtr> added = snapshots_added_by(commit.updates);
+  // Rows were written for a schema and a spec, which no update says.
+  if (!added.empty() || !reads_.empty()) {
+    commit.requirements.emplace_back(require::CurrentSchemaId{base->current_schema_id});
   }
+  if (!added.empty())
+    commit.requirements.emplace_back(require::DefaultSpecId{base->default_spec_id});
+  // A staged snapshot, or the first of a branch, has main's manifests, which expiry could delete.
+  if (const SnapshotPtr main = base->head();
+      main && std::ranges::contains(added, main->id, &Snapshot::parent_id) &&
+      std::ranges::none_of(commit.requirements, names_main)) {
+    require_head(std::string(kMainBranch));
+  }
+  // These make the check of the reads atomic with the swap.
+  for (const auto& [branch, filters] : reads_) require_head(branch);
   return commit;
 }
 
 bool PendingTable::is_in(const TableMetadata& table) const {
   if (!start_) return staged_.metadata && table.uuid == staged_.metadata->uuid;
-  return std::ranges::any_of(staged_.updates, [&](const TableUpdate& update) {
-    const auto* added = std::get_if<update::AddSnapshot>(&update);
-    return added != nullptr && table.find_snapshot(added->snapshot->id) != nullptr;
+  return std::ranges::any_of(snapshots_added_by(staged_.updates), [&](const SnapshotPtr& added) {
+    return table.find_snapshot(added->id) != nullptr;
   });
 }
 

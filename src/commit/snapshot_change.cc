@@ -49,6 +49,19 @@ void check_deletes_suit_version(const Attempt& attempt, const SnapshotChange& ch
   }
 }
 
+// A rival may have dropped a key column, and cleaned away every schema that had it.
+void check_keys_are_known(const Attempt& attempt, const SnapshotChange& change) {
+  for (const DataFile& file : change.added) {
+    for (const int32_t id : file.equality_ids) {
+      const auto has_it = [&](const Schema& schema) { return schema.find(id) != nullptr; };
+      if (std::ranges::any_of(attempt.table.metadata->schemas, has_it)) continue;
+      fail(attempt.start == attempt.latest ? ErrorKind::InvalidArgument : ErrorKind::Conflict,
+           "the deletes in '{}' compare the column with id {}, which the table does not have",
+           file.path, id);
+    }
+  }
+}
+
 void check_rivals(const Attempt& attempt, const SnapshotChange& change) {
   if (change.written_for) check_same_shape(attempt, *change.written_for);
 
@@ -137,6 +150,7 @@ TableUpdates SnapshotProducer::produce(Attempt& attempt, const SnapshotChange& c
   const TableMetadata& table = *attempt.table.metadata;
   check_writable(table, change);
   check_deletes_suit_version(attempt, change);
+  check_keys_are_known(attempt, change);
   check_rivals(attempt, change);
 
   const auto files = std::make_shared<WriteBehind>(attempt.table.io, attempt.table.runtime);
@@ -163,16 +177,11 @@ TableUpdates SnapshotProducer::produce(Attempt& attempt, const SnapshotChange& c
   Properties summary = totals.to_summary(parent.get());
   summary.insert(change.summary.begin(), change.summary.end());
   summary.insert({{"engine-name", "bergy"}, {"engine-version", std::string(version())}});
-  Snapshot snapshot{
-      .id = snapshot_id_,
-      .parent_id = parent ? std::optional(parent->id) : std::nullopt,
-      .sequence_number = table.format_version == 1 ? 0 : table.last_sequence_number + 1,
-      // A clock that is behind a rival's must not put history out of order.
-      .timestamp_ms = std::max({attempt.table.runtime.clock->now_ms(), table.last_updated_ms,
-                                parent ? parent->timestamp_ms + 1 : 0}),
-      .operation = change.is_rewrite ? Operation::Replace : totals.operation(),
-      .summary = Summary(summary),
-      .schema_id = table.current_schema_id};
+  Snapshot snapshot{.id = snapshot_id_,
+                    .operation = change.is_rewrite ? Operation::Replace : totals.operation(),
+                    .summary = Summary(summary),
+                    .schema_id = table.current_schema_id};
+  place_after(parent.get(), attempt.table, snapshot);
   factory.write_list(snapshot, manifests);
   files->finish();
   are_manifests_stored_ = true;

@@ -1,8 +1,19 @@
 #include "manifest/entry_rules.h"
 
+#include "base/text.h"
+
 namespace bergy {
 
 std::optional<std::string> defect_of(const DataFile& file) {
+  // So that the totals of a table do not overflow. Old writers give -1 for an unknown count.
+  constexpr int64_t kMostRows = int64_t{1} << 38;
+  constexpr int64_t kMostBytes = int64_t{1} << 43;
+  if (file.record_count < -1 || file.record_count > kMostRows) {
+    return format_text("claims {} rows, and a file may have 0 to {}", file.record_count, kMostRows);
+  }
+  if (file.size_bytes < -1 || file.size_bytes > kMostBytes) {
+    return format_text("claims {} bytes, and a file may have 0 to {}", file.size_bytes, kMostBytes);
+  }
   if (file.content == FileContent::EqualityDeletes && file.equality_ids.empty()) {
     return "holds equality deletes, but names no columns to compare";
   }

@@ -201,7 +201,11 @@ int64_t write_manifest_list(const TableContext& table, const Snapshot& snapshot,
     if (version >= 2) fill_in_counts(table, manifest);
     if (version >= 3 && manifest.content == ManifestContent::Data && !manifest.first_row_id) {
       manifest.first_row_id = *snapshot.first_row_id + row_ids;
-      row_ids += *manifest.added_rows + *manifest.existing_rows;
+      const Int128 rows = Int128{*manifest.added_rows} + *manifest.existing_rows;
+      if (rows < 0 || *manifest.first_row_id + rows > INT64_MAX) {
+        fail(ErrorKind::Corrupt, "{} claims more rows than there are row ids", manifest.path);
+      }
+      row_ids += static_cast<int64_t>(rows);
     }
   }
 

@@ -166,7 +166,8 @@ bool Committer::try_batch(std::span<Waiter* const> batch) {
   std::vector<std::string> written;
   for (Waiter* waiter : batch) {
     try {
-      if (auto stepped = step(*waiter, table.metadata, lists, written)) {
+      if (auto stepped = step(*waiter, table, lists, written)) {
+        table.metadata_location.clear();
         table.metadata = next = std::move(stepped);
       }
     } catch (const Error&) {
@@ -195,22 +196,23 @@ bool Committer::try_batch(std::span<Waiter* const> batch) {
 }
 
 // Null for a commit that changes nothing.
-std::shared_ptr<TableMetadata> Committer::step(Waiter& waiter, const TableMetadataPtr& table,
+std::shared_ptr<TableMetadata> Committer::step(Waiter& waiter, const LoadedTable& current,
                                                const std::shared_ptr<FileIO>& io,
                                                std::vector<std::string>& written) {
-  const TableMetadata* base = table.get();
+  const TableMetadata* base = current.metadata.get();
   if (base != nullptr && waiter.commit.updates.empty()) {
     check(waiter.commit, base);
     return nullptr;
   }
   std::optional<AppendRebase::Rebased> rebased;
   if (base != nullptr) {
-    rebased = waiter.rebase.onto({table, guard_.confine(io, waiter.commit.table, *base), runtime_});
+    rebased = waiter.rebase.onto(
+        {current.metadata, guard_.confine(io, waiter.commit.table, *base), runtime_});
   }
   waiter.was_rebased = rebased.has_value();
-  if (!rebased) return std::make_shared<TableMetadata>(apply(waiter.commit, base));
+  if (!rebased) return std::make_shared<TableMetadata>(apply(waiter.commit, current));
   try {
-    auto next = std::make_shared<TableMetadata>(apply(rebased->commit, base));
+    auto next = std::make_shared<TableMetadata>(apply(rebased->commit, current));
     written.push_back(rebased->manifest_list);
     return next;
   } catch (const Error&) {
@@ -233,7 +235,7 @@ void Committer::commit_together(std::span<const TableCommit> commits) {
       if (commit.updates.empty()) {
         check(commit, change.base.metadata.get());
       } else {
-        change.next = apply(commit, change.base.metadata.get());
+        change.next = apply(commit, change.base);
       }
     }
     return swap(std::move(changes)).has_value();
@@ -241,8 +243,10 @@ void Committer::commit_together(std::span<const TableCommit> commits) {
   ++metrics_.commits;
 }
 
-TableMetadata Committer::apply(const TableCommit& commit, const TableMetadata* base) {
+TableMetadata Committer::apply(const TableCommit& commit, const LoadedTable& current) {
+  const TableMetadata* base = current.metadata.get();
   check(commit, base);
+  check_exact_base(commit, current.metadata_location);
   if (base == nullptr && !catalog_.namespace_exists(commit.table.levels)) {
     throw no_such_namespace(commit.table.levels);
   }

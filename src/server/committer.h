@@ -34,10 +34,10 @@ class Committer {
   std::shared_ptr<Queue> queue_of(const Identifier& table);
   void settle(std::span<Waiter* const> batch) noexcept;
   bool try_batch(std::span<Waiter* const> batch);
-  std::shared_ptr<TableMetadata> step(Waiter& waiter, const TableMetadataPtr& table,
+  std::shared_ptr<TableMetadata> step(Waiter& waiter, const LoadedTable& current,
                                       const std::shared_ptr<FileIO>& io,
                                       std::vector<std::string>& written);
-  TableMetadata apply(const TableCommit& commit, const TableMetadata* base);
+  TableMetadata apply(const TableCommit& commit, const LoadedTable& current);
   LoadedTable load(const Identifier& name);
   std::optional<std::vector<LoadedTable>> swap(std::vector<TableChange> changes);
 

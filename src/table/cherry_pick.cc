@@ -75,6 +75,8 @@ RefMove cherry_pick(PendingTable& table, int64_t snapshot_id) {
     const TableMetadata& current = *attempt.table.metadata;
     const SnapshotPtr source = current.snapshot(snapshot_id);
     refuse_if_published(current, *source);
+    const auto schema = std::ranges::find(current.schemas, source->schema_id, &Schema::id);
+    if (schema != current.schemas.end()) check_readable(*schema, current);
     const SnapshotPtr head = current.head();
     if (source->parent_id == (head ? std::optional(head->id) : std::nullopt)) {
       return move_branch(current, main, snapshot_id);

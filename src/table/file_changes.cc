@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -13,26 +14,32 @@
 namespace bergy {
 namespace {
 
+[[noreturn]] void refuse(const DataFile& file, std::string_view why) {
+  fail(ErrorKind::InvalidArgument, "cannot add '{}': {}", file.path, why);
+}
+
+void validate_file(const DataFile& file) {
+  if (file.path.empty()) refuse(file, "it has no path");
+  if (file.record_count < 0 || file.size_bytes <= 0)
+    refuse(file, "it needs a row count and a size");
+  if (file.content == FileContent::EqualityDeletes && file.equality_ids.empty()) {
+    refuse(file, "equality deletes need the ids of their columns");
+  }
+  if (file.is_deletion_vector() &&
+      (!file.referenced_data_file || !file.content_offset || !file.content_size_bytes)) {
+    refuse(file, "a deletion vector needs its data file, offset and size");
+  }
+}
+
 void validate(const FileChange& files) {
   std::unordered_set<std::string_view> targets;
   for (const DataFile& file : files.targets) targets.insert(file.path);
   for (const DataFile& file : files.added) {
-    const auto refuse = [&](std::string_view why) {
-      fail(ErrorKind::InvalidArgument, "cannot add '{}': {}", file.path, why);
-    };
-    if (file.path.empty()) refuse("it has no path");
-    if (file.record_count < 0 || file.size_bytes <= 0) refuse("it needs a row count and a size");
-    if (file.content == FileContent::EqualityDeletes && file.equality_ids.empty()) {
-      refuse("equality deletes need the ids of their columns");
-    }
-    if (file.is_deletion_vector() &&
-        (!file.referenced_data_file || !file.content_offset || !file.content_size_bytes)) {
-      refuse("a deletion vector needs its data file, offset and size");
-    }
+    validate_file(file);
     if (file.content == FileContent::PositionDeletes &&
         (file.referenced_data_file ? !targets.contains(*file.referenced_data_file)
                                    : targets.empty())) {
-      refuse("the data files that it deletes from must be listed as targets");
+      refuse(file, "the data files that it deletes from must be listed as targets");
     }
   }
 }
@@ -92,15 +99,24 @@ WriteResult rewrite_files(PendingTable& table, std::vector<DataFile> removed,
   if (removed.empty() && !added.empty()) {
     fail(ErrorKind::InvalidArgument, "a rewrite that removes no file cannot add any");
   }
+  std::ranges::for_each(added, validate_file);
   SnapshotChange change = begin_change(table, options);
   change.is_rewrite = true;
   change.added = std::move(added);
   change.removed = std::move(removed);
   // Keeping the head's number lets rivals' equality deletes reach the new files. A head that this
   // same commit staged has no final number yet, so such deletes are a conflict instead.
-  const TableMetadata& latest = *table.latest().metadata;
+  // So they are if rows move to another spec, which the old one's deletes do not reach.
+  const TableMetadataPtr& latest = table.latest().metadata;
   const SnapshotPtr head = branch_base(*change.written_for, options.branch);
-  if (head && latest.format_version >= 2 && latest.find_snapshot(head->id)) {
+  std::set<int32_t> specs;
+  for (const auto* files : {&change.added, &change.removed}) {
+    for (const DataFile& file : *files) {
+      if (file.content == FileContent::Data) specs.insert(file.spec_id);
+    }
+  }
+  if (head && latest && latest->format_version >= 2 && latest->find_snapshot(head->id) &&
+      specs.size() <= 1) {
     change.sequence_number = head->sequence_number;
   }
   return stage_change(table, std::move(change));

@@ -96,6 +96,10 @@ std::optional<PartitionStatisticsFile> compute_partition_stats(PendingTable& tab
   const PartitionStatisticsFile file{
       .snapshot_id = snapshot->id, .path = files[0].path, .size_bytes = files[0].size_bytes};
   table.stage([file](Attempt& attempt) -> TableUpdates {
+    if (!attempt.table.metadata->find_snapshot(file.snapshot_id)) {
+      fail(ErrorKind::Conflict, "snapshot {} expired while its partitions were counted",
+           file.snapshot_id);
+    }
     attempt.used.push_back(file.path);
     return {update::SetPartitionStatistics{file}};
   });

@@ -57,6 +57,17 @@ TableUpdates create_empty_branch(Attempt& attempt, SnapshotProducer& producer,
   return updates;
 }
 
+// What a transaction does after pointing a branch at the head of `source` is checked against that
+// branch's rivals only, so it must not come to rest on a later head.
+void check_unmoved(const Attempt& attempt, const std::string& source) {
+  if (const auto rivals = rivals_of(attempt, source); !rivals.empty()) {
+    throw Error(
+        ErrorKind::Conflict,
+        format_text("snapshot {} was committed to '{}' meanwhile", rivals.back()->id, source),
+        {.hint = "Nothing was committed. Begin again."});
+  }
+}
+
 // Going back is judged on the history that the caller saw: it must not undo a rival's commit too.
 RefMove stage_rollback(PendingTable& table, int64_t snapshot_id) {
   return stage_move(table, main_branch(), [snapshot_id](Attempt& attempt) {
@@ -95,6 +106,8 @@ RefMove stage_move(PendingTable& table, const std::string& branch, Action action
 void create_ref(PendingTable& table, const std::string& name, RefKind kind,
                 const RefOptions& options) {
   validate(name, kind, options.retention);
+  const bool follows_main =
+      table.is_in_transaction() && kind == RefKind::Branch && !options.snapshot_id;
   table.stage(
       [=, producer = SnapshotProducer(table.context())](Attempt& attempt) mutable -> TableUpdates {
         const TableMetadata& current = *attempt.table.metadata;
@@ -105,6 +118,10 @@ void create_ref(PendingTable& table, const std::string& name, RefKind kind,
         if (existing != nullptr && options.if_exists == IfExists::Keep) return {};
         if (existing != nullptr && options.if_exists == IfExists::Fail) {
           fail(ErrorKind::AlreadyExists, "{} '{}' already exists", word_for(kind), name);
+        }
+        if (follows_main && attempt.start != attempt.latest &&
+            (attempt.start->refs.contains(name) || attempt.latest->refs.contains(name))) {
+          check_unmoved(attempt, main_branch());
         }
         const Retention retention =
             existing != nullptr ? over(options.retention, existing->retention) : options.retention;
@@ -154,7 +171,9 @@ RefMove set_current_snapshot(PendingTable& table, int64_t snapshot_id) {
 
 RefMove fast_forward(PendingTable& table, const std::string& branch, const std::string& to) {
   validate(branch, RefKind::Branch, {});
+  const bool is_in_transaction = table.is_in_transaction();
   return stage_move(table, branch, [=](Attempt& attempt) {
+    if (is_in_transaction) check_unmoved(attempt, to);
     const TableMetadata& current = *attempt.table.metadata;
     const SnapshotPtr target = view_as_of(current, AtRef{to}).snapshot;
     if (!target) fail(ErrorKind::NotFound, "'{}' has no snapshot to move to", to);

@@ -23,7 +23,7 @@ class EntryGenerator {
     DataFile& file = entry.file;
     if (chance()) file.partition[0] = {};
     file.format = static_cast<FileFormat>(random_() % 3);
-    file.size_bytes = number();
+    file.size_bytes = number() & ((int64_t{1} << 43) - 1);
     for (int32_t id = 1; id < 200; id += 1 + static_cast<int32_t>(random_() % 60)) {
       const ColumnMetrics column{id,
                                  maybe(number()),
@@ -165,6 +165,17 @@ TEST(ManifestWriter, DeletesThatTheVersionLacksAreRefusedAndLeaveNoFile) {
               Fails(ErrorKind::InvalidArgument, "version 3"));
   v2.context().io->list(v2.metadata().location,
                         [](const FileInfo& file) { ADD_FAILURE() << file.location; });
+}
+
+TEST(ManifestWriter, FiguresThatWouldOverflowATotalAreRefused) {
+  ManifestTable table;
+  for (const auto figure : {&DataFile::record_count, &DataFile::size_bytes}) {
+    for (const int64_t absurd : {INT64_MAX, INT64_MIN}) {
+      DataFile file = data_file("f");
+      file.*figure = absurd;
+      EXPECT_THAT([&] { table.write({added(file)}); }, Fails(ErrorKind::InvalidArgument, "claims"));
+    }
+  }
 }
 
 TEST(MetadataFileLocation, TheMetadataPathPropertyWins) {

@@ -53,7 +53,9 @@ def test_config_advertises_the_endpoints_and_extensions(server):
     assert "POST /v1/{prefix}/transactions/commit" in config["endpoints"]
     assert len(config["endpoints"]) >= 29
     assert not [endpoint for endpoint in config["endpoints"] if "function" in endpoint]
-    assert config["overrides"] == {"bergy.pins": "true", "bergy.checked-reads": "true"}
+    assert config["overrides"] == dict.fromkeys(
+        ("bergy.pins", "bergy.checked-reads", "bergy.exact-base"), "true"
+    )
     assert config["idempotency-key-lifetime"] == "PT30M"
 
 

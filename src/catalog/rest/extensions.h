@@ -32,6 +32,11 @@ inline constexpr std::string_view kPinParameter = "bergy-pin";
 // others. Such a table needs only the right to read, and gets no new metadata file.
 inline constexpr std::string_view kCheckedReadsProperty = "bergy.checked-reads";
 
+// Exact bases. A table's commit may have the member "bergy-base", a metadata location. Unless that
+// is still the table's, or the commit is an append that the server rebases, it gets 409.
+inline constexpr std::string_view kExactBaseProperty = "bergy.exact-base";
+inline constexpr std::string_view kExactBaseMember = "bergy-base";
+
 // The member of a snapshot's summary, with the value "true", that marks an append which read no
 // table and is part of no transaction. The server may rebase it without the table's asking. It
 // then answers with the table as committed, where the snapshot has the same id and manifests, and

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "catalog/rest/extensions.h"
 #include "format/embedded_json.h"
 
 namespace bergy::rest {
@@ -144,6 +145,7 @@ void write_commit(JsonWriter& out, const TableCommit& commit) {
     write_identifier(out.key("identifier"), commit.table);
     out.key("requirements").array(commit.requirements, write_item);
     out.key("updates").array(commit.updates, write_item);
+    if (!commit.exact_base.empty()) out.member(kExactBaseMember, commit.exact_base);
   });
 }
 

@@ -4,6 +4,7 @@
 #include "catalog/pointer_catalog.h"
 #include "catalog/rest/commit_trace.h"
 #include "catalog/rest/endpoints.h"
+#include "catalog/rest/extensions.h"
 #include "catalog/rest/remote_table.h"
 #include "catalog/rest/request_bodies.h"
 #include "catalog/rest/rest_catalog.h"
@@ -94,7 +95,10 @@ std::vector<LoadedTable> RestCatalog::commit(std::span<const TableCommit> commit
   check_able(commits);
   if (commits.empty()) return {};
   std::vector<TableCommit> sent;
-  for (const TableCommit& commit : commits) sent.push_back(without_repeats(*this, commit));
+  for (const TableCommit& commit : commits) {
+    sent.push_back(without_repeats(*this, commit));
+    if (!channel_->has_extension(rest::kExactBaseProperty)) sent.back().exact_base.clear();
+  }
 
   Clock& clock = *channel_->runtime().clock;
   const int64_t began_ms = clock.now_ms();

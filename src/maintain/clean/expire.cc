@@ -66,7 +66,9 @@ Verdict judge(const TableContext& context, const ExpireOptions& options, int64_t
 
 void drop_unused_layouts(const Verdict& verdict, TableUpdates& updates) {
   const TableMetadata& table = *verdict.table.metadata;
-  std::set<int32_t> specs{table.default_spec_id};
+  // The highest ids stay, or they would be given out again, and an open write would not notice.
+  std::set<int32_t> specs{table.default_spec_id,
+                          std::ranges::max_element(table.specs, {}, &PartitionSpec::id)->id};
   bool has_deletes = false;
   for (const ManifestFile& manifest : distinct_manifests(verdict.table, verdict.kept)) {
     specs.insert(manifest.spec_id);
@@ -75,12 +77,14 @@ void drop_unused_layouts(const Verdict& verdict, TableUpdates& updates) {
   update::RemoveSpecs unused_specs;
   std::set<int32_t> sources;
   for (const PartitionSpec& spec : table.specs) {
-    if (!specs.contains(spec.id)) unused_specs.spec_ids.push_back(spec.id);
+    // An open upsert writer may be using the spec without fields for its deletes.
+    if (!specs.contains(spec.id) && !spec.fields.empty()) unused_specs.spec_ids.push_back(spec.id);
     for (const PartitionField& field : spec.fields) {
       if (specs.contains(spec.id)) sources.insert(field.source_id);
     }
   }
-  std::set<std::optional<int32_t>> schemas{table.current_schema_id};
+  std::set<std::optional<int32_t>> schemas{
+      table.current_schema_id, std::ranges::max_element(table.schemas, {}, &Schema::id)->id};
   for (const SnapshotPtr& snapshot : verdict.kept) schemas.insert(snapshot->schema_id);
   update::RemoveSchemas unused_schemas;
   for (const Schema& schema : table.schemas) {

@@ -3,15 +3,15 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "io/location.h"
+#include "io/aliases.h"
 
 namespace bergy {
 namespace {
 
 Address parse_address(std::string_view location) {
-  Address address{.scheme = scheme_of(location)};
+  Address address{.scheme = store_scheme_of(location)};
   if (!address.scheme.empty()) {
-    location.remove_prefix(address.scheme.size() + 1);
+    location.remove_prefix(location.find(':') + 1);
     if (location.starts_with("//")) {
       const size_t end = std::min(location.find('/', 2), location.size());
       address.authority = location.substr(2, end - 2);
@@ -19,7 +19,6 @@ Address parse_address(std::string_view location) {
     }
   }
   if (address.scheme.empty()) address.scheme = "file";
-  if (address.scheme == "s3a" || address.scheme == "s3n") address.scheme = "s3";
   if (address.scheme == "file" && address.authority == "localhost") address.authority.clear();
   address.path = location;
   for (size_t at = 0; (at = address.path.find("//", at)) != std::string::npos;)

@@ -18,11 +18,6 @@ FileTally tally_of_manifests(std::span<const ManifestFile> manifests) {
   return tally;
 }
 
-int64_t target_manifest_bytes(const TableMetadata& table) {
-  return std::max<int64_t>(
-      1, integer_property(table.properties, "commit.manifest.target-size-bytes", int64_t{8} << 20));
-}
-
 int64_t count_needed(const TableMetadata& table, const Family& family) {
   return (tally_of_manifests(family).bytes - 1) / target_manifest_bytes(table) + 1;
 }
@@ -206,14 +201,12 @@ class ManifestRewrite {
                     {"manifests-kept", std::to_string(kept)},
                     {"engine-name", "bergy"},
                     {"engine-version", std::string(version())}});
-    return {.id = snapshot_id_,
-            .parent_id = parent.id,
-            .sequence_number = metadata.format_version == 1 ? 0 : metadata.last_sequence_number + 1,
-            .timestamp_ms = std::max(
-                {table.runtime.clock->now_ms(), metadata.last_updated_ms, parent.timestamp_ms + 1}),
-            .operation = Operation::Replace,
-            .summary = Summary(summary),
-            .schema_id = metadata.current_schema_id};
+    Snapshot snapshot{.id = snapshot_id_,
+                      .operation = Operation::Replace,
+                      .summary = Summary(summary),
+                      .schema_id = metadata.current_schema_id};
+    place_after(&parent, table, snapshot);
+    return snapshot;
   }
 
   MaintainedTable& table_;

@@ -32,7 +32,7 @@ Response show_metrics(const Call& call) {
 
 Response get_config(const Call& call) {
   const CatalogAbilities abilities = call.services.catalog.abilities();
-  Properties overrides;
+  Properties overrides{{std::string(rest::kExactBaseProperty), "true"}};
   if (abilities.pins_tables) overrides.emplace(rest::kPinsProperty, "true");
   if (abilities.checks_reads) overrides.emplace(rest::kCheckedReadsProperty, "true");
 

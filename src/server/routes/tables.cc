@@ -7,6 +7,7 @@
 #include "format/table_creation.h"
 #include "format/update_json.h"
 #include "io/location.h"
+#include "maintain/clean/neighbours.h"
 #include "server/access/delegation.h"
 #include "server/committer.h"
 #include "server/log.h"
@@ -86,7 +87,8 @@ TableCommit read_creation(const Call& call, const Identifier& name) {
 
 TableCommit read_commit(const Identifier& table, const Json& json) {
   return {table, json["requirements"].map(read_table_requirement),
-          listed_updates(json).map(read_table_update)};
+          listed_updates(json).map(read_table_update),
+          json.optional(rest::kExactBaseMember, &Json::text).value_or("")};
 }
 
 // The pointer goes only if it is still at the version that `before` was given.
@@ -99,6 +101,19 @@ void remove_loaded(const Call& call, const std::function<void(const LoadedTable&
   call.services.guard.dropped(Object::of_table(call.name));
 }
 
+// Without naming the other table, which the caller may have no right to see.
+void refuse_to_purge_twin(const Call& call, const LoadedTable& last) {
+  const std::shared_ptr<CatalogBackend> borrowed(std::shared_ptr<void>(), &call.services.catalog);
+  MaintainedTable table(call.name, borrowed, last, call.services.runtime, {});
+  try {
+    refuse_twin(table);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::InvalidArgument) throw;
+    fail(ErrorKind::InvalidArgument,
+         "the table's files are shared with another table: drop it without purging");
+  }
+}
+
 void purge(const Call& call) {
   require_entry(call, EntryKind::Table, call.name);
   if (call.services.catalog.purge_table(call.name)) {
@@ -107,6 +122,7 @@ void purge(const Call& call) {
   std::vector<std::string> files;
   std::shared_ptr<FileIO> io;
   remove_loaded(call, [&](const LoadedTable& last) {
+    refuse_to_purge_twin(call, last);
     const TableContext table = context_of(call, last);
     // While the table is there to say which folders are its own.
     table.io->exists(last.metadata_location);

@@ -2,7 +2,6 @@
 
 #include "data/arrow_types.h"
 #include "data/conform.h"
-#include "data/row_filter.h"
 #include "data/write/batches.h"
 #include "table/rows/each_file.h"
 #include "table/rows/row_change.h"
@@ -89,7 +88,9 @@ class Share {
                               .filter_is_hint = true};
     for_each_file(editor.table(), request, editor.tasks(),
                   [&](size_t task, arrow::RecordBatchReader& rows, const TableContext&) {
-                    while (const Batch batch = next_batch(rows)) match(task, sift(sieve, batch));
+                    while (const Batch batch = next_batch(rows)) {
+                      match(task, sieve.select(batch, key_.columns(*batch)));
+                    }
                   });
     std::ranges::sort(matches_, {}, &Match::source_row);
   }
@@ -140,16 +141,6 @@ class Share {
     }
     columns_.push_back(key_.columns(*keys));
     encoded_.push_back(std::move(encoded));
-  }
-
-  // The stored rows whose keys are in the share.
-  Batch sift(const KeyIndex& sieve, const Batch& stored) const {
-    const auto bits = value_or_throw(arrow::AllocateEmptyBitmap(stored->num_rows()));
-    const std::span bytes(bits->mutable_data(), bits->size());
-    std::ranges::fill(bytes, 0xff);
-    sieve.clear_deleted(key_.columns(*stored), {true}, bytes.data());
-    for (uint8_t& byte : bytes) byte = ~byte;
-    return select_rows(stored, std::make_shared<arrow::BooleanArray>(stored->num_rows(), bits));
   }
 
   void match(size_t task, const Batch& stored) {
