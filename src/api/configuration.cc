@@ -43,17 +43,21 @@ void require_map(const YAML::Node& node) {
 }
 
 // Nested keys are joined with dots.
-void read_properties(const YAML::Node& node, const std::string& prefix, Properties& properties) {
-  // An alias can make a mapping hold itself.
+void read_properties(const YAML::Node& node, const std::string& prefix, Properties& properties,
+                     int& pairs_left) {
+  // An alias can make a mapping hold itself, or many copies of another.
   constexpr int kDeepest = 8;
   if (std::ranges::count(prefix, '.') > kDeepest) {
     fail(ErrorKind::Usage, "line {} is nested too deeply", node.Mark().line + 1);
   }
   require_map(node);
   for (const auto& entry : node) {
+    if (--pairs_left < 0) {
+      fail(ErrorKind::Usage, "line {} expands to too many settings", node.Mark().line + 1);
+    }
     const std::string key = prefix + to_lower(entry.first.Scalar());
     if (entry.second.IsScalar()) properties[key] = entry.second.Scalar();
-    if (entry.second.IsMap()) read_properties(entry.second, key + ".", properties);
+    if (entry.second.IsMap()) read_properties(entry.second, key + ".", properties, pairs_left);
   }
 }
 
@@ -68,6 +72,7 @@ YAML::Node parse_yaml(const std::string& text) {
 void read_file(const std::string& file, Configuration& configuration) {
   const YAML::Node root = parse_yaml(make_local_file_io()->read(file));
   require_map(root);
+  int pairs_left = 100'000;
   for (const auto& section : root) {
     const std::string key = to_lower(section.first.Scalar());
     if (key == "default-catalog" && configuration.default_catalog.empty()) {
@@ -77,7 +82,7 @@ void read_file(const std::string& file, Configuration& configuration) {
     require_map(section.second);
     for (const auto& catalog : section.second) {
       Properties properties;
-      read_properties(catalog.second, "", properties);
+      read_properties(catalog.second, "", properties, pairs_left);
       configuration.catalogs.try_emplace(to_lower(catalog.first.Scalar()), std::move(properties));
     }
   }

@@ -6,6 +6,7 @@
 #include "api/scan_binding.h"
 #include "api/scan_memory.h"
 #include "data/arrow_types.h"
+#include "manifest/manifest_reader.h"
 
 namespace bergy {
 namespace {
@@ -55,7 +56,7 @@ PlanSummary Scan::plan(const std::function<void(ScanTask&&)>& visit) const {
 }
 
 PlanSummary Scan::summary() const {
-  return plan_with(*state_, std::vector<int32_t>{}, [](ScanTask&&) {});
+  return plan_with(*state_, kNoMetrics, [](ScanTask&&) {});
 }
 
 void with_binding(const Scan& scan, const std::function<void(const BoundScan&)>& work) {

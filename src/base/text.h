@@ -36,6 +36,15 @@ std::optional<std::string> from_hex(std::string_view hex);
 // Escapes everything but letters, digits and `-._~`.
 std::string percent_encode(std::string_view text);
 
+// Of fields, or of anything else that has a `name`.
+template <typename Named>
+std::vector<std::string> names_of(const std::vector<Named>& items) {
+  std::vector<std::string> names;
+  names.reserve(items.size());
+  for (const Named& item : items) names.emplace_back(item.name);
+  return names;
+}
+
 // "Did you mean 'x'?" for the nearest candidate, or "" when none is near.
 std::string suggest_nearest(std::string_view name, std::span<const std::string> candidates);
 

@@ -146,8 +146,16 @@ TableMetadata apply_commit(const TableMetadata* base, const TableCommit& commit,
   return next;
 }
 
-void check_exact_base(const TableCommit& commit, std::string_view location) {
-  if (!commit.exact_base.empty() && commit.exact_base != location) {
+void check_exact_base(const TableCommit& commit, const LoadedTable& base) {
+  if (commit.exact_base.empty() || commit.exact_base == base.metadata_location) return;
+  const auto only_moves_a_ref = [&](const TableUpdate& update) {
+    const auto* set = std::get_if<update::SetRef>(&update);
+    if (set == nullptr || !base.metadata) return false;
+    const auto ref = base.metadata->refs.find(set->name);
+    return ref != base.metadata->refs.end() && ref->second.kind == set->ref.kind &&
+           ref->second.retention == set->ref.retention;
+  };
+  if (!std::ranges::all_of(commit.updates, only_moves_a_ref)) {
     fail(ErrorKind::Conflict, "another commit changed the table '{}'", to_string(commit.table));
   }
 }
@@ -363,7 +371,7 @@ TableChange PointerCatalog::change_for(const TableCommit& commit) {
   }
   const TableMetadata* base = change.base.metadata.get();
   check_requirements(base, commit.requirements);
-  check_exact_base(commit, change.base.metadata_location);
+  check_exact_base(commit, change.base);
   if (!commit.updates.empty()) change.next = apply_commit(base, commit, runtime_.clock->now_ms());
   return change;
 }

@@ -64,8 +64,9 @@ bool requires_absence(const TableCommit& commit);
 // `base`, which is null for a table that does not exist, with the updates of `commit`. Checks no
 // requirement.
 TableMetadata apply_commit(const TableMetadata* base, const TableCommit& commit, int64_t now_ms);
-// Throws `Conflict` if the commit has an exact base, and `location` is another.
-void check_exact_base(const TableCommit& commit, std::string_view location);
+// Throws `Conflict` if the commit has an exact base, and `base` is another. Moving a ref whose
+// retention stays undoes nothing of a rival's, so it need not win a race on a busy table.
+void check_exact_base(const TableCommit& commit, const LoadedTable& base);
 
 // One table's part in a swap.
 struct TableChange {

@@ -46,7 +46,7 @@ bool only_adds(const TableContext& table, ManifestFile manifest) {
   manifest.first_row_id = kProbe;
   int64_t rows = 0;
   bool adds = true;
-  read_manifest(table, manifest, {.include_deleted = true, .metrics_for = std::vector<int32_t>{}},
+  read_manifest(table, manifest, {.include_deleted = true, .metrics_for = kNoMetrics},
                 [&](ManifestEntry&& entry) {
                   adds =
                       adds && entry.status == EntryStatus::Added &&

@@ -46,7 +46,7 @@ bool is_tolerated(const FileChecks& checks, const Snapshot& rival, const DataFil
 bool deletes_reach(const TableContext& table, const SnapshotPtr& rival,
                    const std::set<FileIdentity>& deletes, const RowScope& scope) {
   bool reached = false;
-  plan_scan(table, {rival, scope.filter, std::vector<int32_t>{}}, [&](ScanTask&& task) {
+  plan_scan(table, {rival, scope.filter, kNoMetrics}, [&](ScanTask&& task) {
     reached = reached || (in_partitions(scope, task.file) &&
                           std::ranges::any_of(task.deletes, [&](const auto& file) {
                             return deletes.contains({file->path, file->content_offset});
@@ -174,7 +174,9 @@ void check_files(const TableContext& table, std::span<const SnapshotPtr> rivals,
 
 void check_readable(const Schema& written, const TableMetadata& table) {
   check_fields(written.fields, table.schema().fields, table.format_version);
-  // As after CREATE OR REPLACE: the values would vanish, and nulls stand in their place.
+}
+
+void check_not_replaced(const Schema& written, const TableMetadata& table) {
   const auto lacks_some_of = [](const Schema& one, const Schema& other) {
     return std::ranges::any_of(other.fields,
                                [&](const Field& field) { return one.find(field.id) == nullptr; });
@@ -195,6 +197,7 @@ void check_same_shape(const Attempt& attempt, const TableMetadata& written) {
     conflict("the schema was changed by another writer while rows were being written");
   }
   check_readable(written.schema(), current);
+  check_not_replaced(written.schema(), current);
   if (!std::ranges::contains(current.specs, written.spec()) ||
       !std::ranges::contains(current.sort_orders, written.sort_order())) {
     conflict("the partitioning or order was changed while rows were being written");

@@ -59,6 +59,9 @@ void check_files(const TableContext& table, std::span<const SnapshotPtr> rivals,
                  const FileChecks& checks);
 // That values which were stored under `written` can be read under the table's current schema.
 void check_readable(const Schema& written, const TableMetadata& table);
+// That columns have not both gone and come, as by CREATE OR REPLACE: the values would vanish, and
+// nulls stand in their place.
+void check_not_replaced(const Schema& written, const TableMetadata& table);
 // That files which were written for the version `written` still mean the same in the attempt's.
 void check_same_shape(const Attempt& attempt, const TableMetadata& written);
 

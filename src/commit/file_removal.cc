@@ -94,7 +94,7 @@ class FileRemoval {
   // The entries that may go, without the metrics, which cost the most to decode. Nothing if the
   // manifest can have none.
   std::optional<EntrySelection> suspects_in(const ManifestFile& manifest) const {
-    EntrySelection selection{.metrics_for = std::vector<int32_t>{}};
+    EntrySelection selection{.metrics_for = kNoMetrics};
     if (manifest.content == ManifestContent::Data || manifest.min_sequence_number >= oldest_data_) {
       const auto filter = filters_.find(manifest.spec_id);
       if (filter == filters_.end()) return std::nullopt;

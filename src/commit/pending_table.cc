@@ -26,9 +26,10 @@ std::vector<SnapshotPtr> snapshots_added_by(const TableUpdates& updates) {
   return snapshots;
 }
 
-bool names_main(const TableRequirement& requirement) {
+// Whether it settles main, or holds some branch at main's head, which expiry then spares.
+bool guards(const Snapshot& main, const TableRequirement& requirement) {
   const auto* ref = std::get_if<require::Ref>(&requirement);
-  return ref != nullptr && ref->name == kMainBranch;
+  return ref != nullptr && (ref->name == kMainBranch || ref->snapshot_id == main.id);
 }
 
 }  // namespace
@@ -172,7 +173,7 @@ TableCommit PendingTable::to_commit() const {
   // A staged snapshot, or the first of a branch, has main's manifests, which expiry could delete.
   if (const SnapshotPtr main = base->head();
       main && std::ranges::contains(added, main->id, &Snapshot::parent_id) &&
-      std::ranges::none_of(commit.requirements, names_main)) {
+      std::ranges::none_of(commit.requirements, std::bind_front(guards, std::cref(*main)))) {
     require_head(std::string(kMainBranch));
   }
   // These make the check of the reads atomic with the swap.

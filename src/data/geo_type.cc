@@ -9,7 +9,6 @@
 namespace bergy {
 namespace {
 
-constexpr std::string_view kDefaultCrs = "OGC:CRS84";
 constexpr std::string_view kDefaultAlgorithm = "spherical";
 
 class WkbType final : public arrow::ExtensionType {

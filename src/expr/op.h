@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <compare>
 #include <span>
@@ -9,6 +10,11 @@
 
 // What each operator means, for rows and bounds alike. An ordinary value is neither null nor NaN.
 namespace bergy {
+
+// As the REST protocol spells them, in the order of `Op`.
+inline constexpr std::array<std::string_view, 14> kRestOpNames = {
+    "is-null", "not-null", "is-nan", "not-nan", "lt",     "lt-eq",       "gt",
+    "gt-eq",   "eq",       "not-eq", "in",      "not-in", "starts-with", "not-starts-with"};
 
 constexpr bool is_ordering(Op op) { return op >= Op::Lt && op <= Op::GtEq; }
 constexpr bool is_unary(Op op) { return op <= Op::NotNan; }

@@ -15,7 +15,6 @@ inline constexpr int32_t kSpecId = 2147483643;
 inline constexpr int32_t kPartition = 2147483642;
 inline constexpr int32_t kDeleteFilePath = 2147483546;
 inline constexpr int32_t kDeletePosition = 2147483545;
-inline constexpr int32_t kDeleteRow = 2147483544;
 inline constexpr int32_t kRowId = 2147483540;
 inline constexpr int32_t kLastUpdatedSequenceNumber = 2147483539;
 

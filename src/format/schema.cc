@@ -212,6 +212,13 @@ Schema Schema::select(std::span<const int32_t> field_ids) const {
   return selected;
 }
 
+void make_optional(std::vector<Field>& fields) {
+  for (Field& field : fields) {
+    field.required = false;
+    if (field.type.kind == TypeKind::Struct) make_optional(field.type.fields);
+  }
+}
+
 void for_each_field(std::span<const Field> fields, const std::function<void(const Field&)>& visit) {
   for (const Field& field : fields) {
     visit(field);

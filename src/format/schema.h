@@ -45,6 +45,8 @@ struct Schema {
 
 // Visits every field at every depth, parents first.
 void for_each_field(std::span<const Field> fields, const std::function<void(const Field&)>& visit);
+// Also within structs, so that files from before a column was required can be read.
+void make_optional(std::vector<Field>& fields);
 
 // Refuses repeated ids or names, bad identifier fields, and types or defaults that
 // `format_version` lacks.

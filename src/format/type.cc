@@ -21,7 +21,6 @@ constexpr std::array<std::string_view, std::to_underlying(Map) + 1> kNames = {
     "geometry",       "geography", "struct", "list",      "map"};
 constexpr std::array<std::string_view, 5> kEdgeAlgorithms = {"spherical", "vincenty", "thomas",
                                                              "andoyer", "karney"};
-constexpr std::string_view kDefaultCrs = "OGC:CRS84";
 
 [[noreturn]] void refuse_type(std::string_view text) {
   const std::vector<std::string> names(kNames.begin(), kNames.begin() + std::to_underlying(Struct));

@@ -35,6 +35,8 @@ enum class TypeKind : uint8_t {
   Map,
 };
 
+inline constexpr std::string_view kDefaultCrs = "OGC:CRS84";
+
 struct Field;
 
 struct Type {
@@ -42,7 +44,7 @@ struct Type {
   int32_t precision = 0;  // Decimal.
   int32_t scale = 0;      // Decimal.
   int32_t length = 0;     // Fixed.
-  std::string crs;        // Geometry and geography. Empty is the default, OGC:CRS84.
+  std::string crs;        // Geometry and geography. Empty is `kDefaultCrs`.
   std::string algorithm;  // Geography. Empty is the default, spherical.
   // A struct's fields; a list's "element"; a map's "key" and "value".
   std::vector<Field> fields;

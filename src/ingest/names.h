@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.h"
 #include "format/type.h"
 
 namespace bergy::ingest {
@@ -20,14 +21,5 @@ std::vector<std::optional<size_t>> match_names(std::span<const std::string> name
                                                std::span<const std::string> known);
 
 std::optional<size_t> match_name(const std::string& name, std::span<const std::string> known);
-
-// Of fields, or of anything else that has a `name`.
-template <typename Named>
-std::vector<std::string> names_of(const std::vector<Named>& items) {
-  std::vector<std::string> names;
-  names.reserve(items.size());
-  for (const Named& item : items) names.push_back(item.name);
-  return names;
-}
 
 }  // namespace bergy::ingest

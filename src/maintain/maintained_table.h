@@ -77,9 +77,6 @@ void discarding_on_failure(FileIO& io, std::span<const DataFile> files,
 FileTally tally_of(const DataFile& file);
 FileTally tally_of(std::span<const DataFile> files);
 
-// The selection of entries for work that needs no metrics, which cost the most to decode.
-inline const std::vector<int32_t> kNoMetrics;
-
 int64_t target_file_bytes(const TableMetadata& table);
 inline int64_t small_file_bytes(int64_t target_bytes) { return target_bytes - target_bytes / 4; }
 

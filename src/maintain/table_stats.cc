@@ -6,6 +6,7 @@
 #include "data/scan_reader.h"
 #include "format/value_codec.h"
 #include "maintain/theta_sketch.h"
+#include "manifest/manifest_reader.h"
 #include "manifest/puffin.h"
 #include "plan/scan_plan.h"
 

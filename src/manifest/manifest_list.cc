@@ -121,7 +121,7 @@ void fill_in_counts(const TableContext& table, ManifestFile& manifest) {
   }
   ManifestFile counted = manifest;
   clear_counts(counted);
-  read_manifest(table, manifest, {.include_deleted = true, .metrics_for = std::vector<int32_t>{}},
+  read_manifest(table, manifest, {.include_deleted = true, .metrics_for = kNoMetrics},
                 [&](ManifestEntry&& entry) { count_entry(counted, entry); });
   manifest = std::move(counted);
 }

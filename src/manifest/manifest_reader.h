@@ -11,6 +11,9 @@
 
 namespace bergy {
 
+// The `metrics_for` of work that needs no metrics, which cost the most to decode.
+inline const std::vector<int32_t> kNoMetrics;
+
 struct EntrySelection {
   // On rows: skips files whose partition or metrics rule it out. A delete file is skipped only if
   // it cannot delete a matching row.

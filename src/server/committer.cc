@@ -246,7 +246,7 @@ void Committer::commit_together(std::span<const TableCommit> commits) {
 TableMetadata Committer::apply(const TableCommit& commit, const LoadedTable& current) {
   const TableMetadata* base = current.metadata.get();
   check(commit, base);
-  check_exact_base(commit, current.metadata_location);
+  check_exact_base(commit, current);
   if (base == nullptr && !catalog_.namespace_exists(commit.table.levels)) {
     throw no_such_namespace(commit.table.levels);
   }

@@ -10,13 +10,6 @@ std::optional<T> optional_of(const Value& value) {
   return value.is_null() ? std::nullopt : std::optional(std::get<T>(value));
 }
 
-template <typename Named>
-std::vector<std::string> names_of(const std::vector<Named>& items) {
-  std::vector<std::string> names;
-  for (const Named& item : items) names.emplace_back(item.name);
-  return names;
-}
-
 const Procedure& find_procedure(const Name& name, const std::string& catalog) {
   const std::vector<std::string>& parts = name.parts;
   const bool is_in_system = equals_ignoring_case(parts[parts.size() - 2], "system") &&

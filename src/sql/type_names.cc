@@ -179,7 +179,7 @@ std::string type_name(const Type& type) {
   }
   if (type.kind == TypeKind::Fixed) return format_text("{}({})", name, type.length);
   if (type.crs.empty() && type.algorithm.empty()) return name;
-  return format_text("{}({}{})", name, quote_string(type.crs.empty() ? "OGC:CRS84" : type.crs),
+  return format_text("{}({}{})", name, quote_string(type.crs.empty() ? kDefaultCrs : type.crs),
                      type.algorithm.empty() ? "" : ", " + quote_string(type.algorithm));
 }
 

@@ -1,5 +1,6 @@
 #include "table/cherry_pick.h"
 
+#include "commit/conflicts.h"
 #include "commit/snapshot_change.h"
 #include "table/refs.h"
 
@@ -76,8 +77,14 @@ RefMove cherry_pick(PendingTable& table, int64_t snapshot_id) {
     const SnapshotPtr source = current.snapshot(snapshot_id);
     refuse_if_published(current, *source);
     const auto schema = std::ranges::find(current.schemas, source->schema_id, &Schema::id);
-    if (schema != current.schemas.end()) check_readable(*schema, current);
     const SnapshotPtr head = current.head();
+    if (schema != current.schemas.end()) {
+      check_readable(*schema, current);
+      // Replacing a table cuts main's history.
+      if (!source->parent_id || !is_ancestor(current, *source->parent_id, head)) {
+        check_not_replaced(*schema, current);
+      }
+    }
     if (source->parent_id == (head ? std::optional(head->id) : std::nullopt)) {
       return move_branch(current, main, snapshot_id);
     }

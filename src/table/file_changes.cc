@@ -9,6 +9,7 @@
 #include "data/adopt_files.h"
 #include "format/name_mapping.h"
 #include "io/location.h"
+#include "manifest/manifest_reader.h"
 #include "plan/scan_plan.h"
 
 namespace bergy {
@@ -59,7 +60,7 @@ void refuse_known_files(const TableContext& table, const std::vector<DataFile>& 
   std::unordered_multimap<std::string_view, std::string> adding;
   for (const DataFile& file : files) adding.emplace(name_of(file.path), comparable(file.path));
 
-  const PlanRequest all{.snapshot = table.metadata->head(), .metrics_for = std::vector<int32_t>{}};
+  const PlanRequest all{.snapshot = table.metadata->head(), .metrics_for = kNoMetrics};
   plan_scan(table, all, [&](ScanTask&& task) {
     const auto [first, last] = adding.equal_range(name_of(task.file.path));
     if (first == last) return;

@@ -52,7 +52,7 @@ std::unordered_set<std::string> live_files(const TableContext& table,
   parallel_for(table.runtime, manifests.size(), [&](size_t i) {
     lookahead.reach(i);
     tolerating(if_missing, [&] {
-      auto entries = read_manifest(table, manifests[i], {.metrics_for = std::vector<int32_t>{}});
+      auto entries = read_manifest(table, manifests[i], {.metrics_for = kNoMetrics});
       const std::scoped_lock lock(mutex);
       for (ManifestEntry& entry : entries) paths.insert(std::move(entry.file.path));
     });

@@ -173,7 +173,11 @@ RefMove fast_forward(PendingTable& table, const std::string& branch, const std::
   validate(branch, RefKind::Branch, {});
   const bool is_in_transaction = table.is_in_transaction();
   return stage_move(table, branch, [=](Attempt& attempt) {
-    if (is_in_transaction) check_unmoved(attempt, to);
+    // A branch that the transaction made starts from main, and so has main's rivals.
+    const bool has_same_rivals = branch == kMainBranch && attempt.start != attempt.latest &&
+                                 !attempt.start->refs.contains(to) &&
+                                 !attempt.latest->refs.contains(to);
+    if (is_in_transaction && !has_same_rivals) check_unmoved(attempt, to);
     const TableMetadata& current = *attempt.table.metadata;
     const SnapshotPtr target = view_as_of(current, AtRef{to}).snapshot;
     if (!target) fail(ErrorKind::NotFound, "'{}' has no snapshot to move to", to);

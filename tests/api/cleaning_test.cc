@@ -336,6 +336,7 @@ TEST_F(CleaningTest, ACopyUnderAnotherPrefixHasTheSameHistoryDeletesAndRowIds) {
                              .target_prefix = folder / "a/longer/copy",
                              .copy_files = true};
   options.start_version = Maintenance(table).rewrite_table_path(options).metadata_location;
+  table.update_properties({{"write.avro.compression-codec", "uncompressed"}});
   delete_position(table, tasks("t")[1].file, 0);
   delete_key(table, 2);
   Maintenance(table).compute_table_stats();

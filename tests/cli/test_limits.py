@@ -239,6 +239,14 @@ def test_deep_statements_and_predicates_are_refused(bergy, files):
     assert "128 levels" in bergy.error("scan", "t", "--where", nested("(", "id = 1", ")", 50_000))
 
 
+def test_aliases_cannot_multiply_a_configuration(bergy):
+    levels = ["l0: &l0 {a: 1}"] + [
+        f"l{n}: &l{n} {{{', '.join(f'k{k}: *l{n - 1}' for k in range(20))}}}" for n in range(1, 8)
+    ]
+    (bergy.folder / ".bergy.yaml").write_text("\n".join([*levels, "catalog: {default: *l7}"]))
+    assert "too many settings" in bergy.error("ls", code=2)
+
+
 def test_views_cannot_form_a_cycle_or_multiply(bergy, files):
     bergy.sql("""
         ALTER TABLE t CREATE TAG first;

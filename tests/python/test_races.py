@@ -78,6 +78,36 @@ def test_rows_of_a_replaced_table_are_not_published(rival):
     assert ids(rival) == [1]
 
 
+def test_rows_are_published_after_columns_went_and_came(rival):
+    rival.sql(f"CREATE TABLE t (id INT, old INT) {WAP}; INSERT INTO t VALUES (1, 1)")
+    stage(rival, "(2, 2)")
+    rival.sql("ALTER TABLE t DROP COLUMN old; ALTER TABLE t ADD COLUMN new INT")
+    rival.sql("CALL system.publish_changes('t', 'w')")
+    assert ids(rival) == [1, 2]
+
+
+def test_a_branch_that_the_transaction_made_is_published_after_a_rival(session, rival):
+    rival.sql("CREATE TABLE t AS SELECT 1 AS id")
+    session.sql("""
+        BEGIN; ALTER TABLE t CREATE BRANCH audit; INSERT INTO t.branch_audit VALUES (2);
+        CALL system.fast_forward('t', 'main', 'audit')""")
+    rival.sql("INSERT INTO t VALUES (3)")
+    session.sql("COMMIT")
+    assert ids(rival) == [1, 2, 3]
+
+
+def test_moving_a_tag_need_not_win_a_race(command):
+    with Proxy(Server(command).url) as proxy:
+        catalog, rival = bergy.connect(proxy.uri), bergy.connect("warehouse")
+        catalog.sql("""
+            CREATE TABLE t (id INT) TBLPROPERTIES ('commit.retry.num-retries' = '0');
+            INSERT INTO t VALUES (1); ALTER TABLE t CREATE TAG x; INSERT INTO t VALUES (2)""")
+        proxy.before_next_commit(lambda: rival.sql("INSERT INTO t VALUES (3)"))
+        catalog.sql("ALTER TABLE t REPLACE TAG x")
+        assert ids(rival, "t.tag_x") == [1, 2]
+        assert ids(rival) == [1, 2, 3]
+
+
 @on_any_server
 def test_the_first_write_to_a_branch_follows_main(session, rival):
     rival.sql(f"CREATE TABLE t (id INT) {WAP}; INSERT INTO t VALUES (1); INSERT INTO t VALUES (2)")
@@ -240,7 +270,7 @@ def test_a_table_with_a_second_name_is_not_purged(catalog, command):
     catalog.sql("CREATE TABLE t AS SELECT 1 AS id")
     # Behind the server, which refuses to register it.
     bergy.connect("warehouse").register_table("u", catalog.table("t").metadata_location)
-    with pytest.raises(bergy.Error, match="shared with the table 'default.t'"):
+    with pytest.raises(bergy.Error, match=r"shared with the table 'default\.t'"):
         catalog.sql("DROP TABLE u PURGE")
     path = "/v1/namespaces/default/tables/u?purgeRequested=true"
     assert Server(command).refusal("DELETE", path)[0] == 400

@@ -11,28 +11,6 @@
 namespace bergy::rest {
 namespace {
 
-std::string_view name_of(Op op) {
-  switch (op) {
-      // clang-format off
-    case Op::IsNull: return "is-null";
-    case Op::NotNull: return "not-null";
-    case Op::IsNan: return "is-nan";
-    case Op::NotNan: return "not-nan";
-    case Op::Lt: return "lt";
-    case Op::LtEq: return "lt-eq";
-    case Op::Gt: return "gt";
-    case Op::GtEq: return "gt-eq";
-    case Op::Eq: return "eq";
-    case Op::NotEq: return "not-eq";
-    case Op::In: return "in";
-    case Op::NotIn: return "not-in";
-    case Op::StartsWith: return "starts-with";
-    case Op::NotStartsWith: return "not-starts-with";
-      // clang-format on
-  }
-  return "";
-}
-
 // Java orders zeros, NaN and UUIDs in its own way, and a name with a dot could be a path.
 bool is_portable(const Filter::Test& test, const Schema& schema) {
   using enum TypeKind;
@@ -60,7 +38,7 @@ void write_test(JsonWriter& out, const Filter::Test& test, const Schema& schema)
     write_value(to, test.type, value);
   };
   out.object([&] {
-    out.member("type", name_of(test.op));
+    out.member("type", kRestOpNames[std::to_underlying(test.op)]);
     out.member("term", term);
     if (test.op == Op::In || test.op == Op::NotIn) {
       out.key("values").array(test.values, write_one);

@@ -32,17 +32,12 @@ void check_layouts(const TableMetadata& table, Breaches& breaches) {
 
 void check_history(const TableMetadata& table, Breaches& breaches) {
   std::unordered_map<int64_t, const Snapshot*> by_id;
-  for (const SnapshotPtr& snapshot : table.snapshots) {
-    if (!by_id.emplace(snapshot->id, snapshot.get()).second) {
-      breaches.push_back(format_text("two snapshots have the id {}", snapshot->id));
-    }
-  }
+  for (const SnapshotPtr& snapshot : table.snapshots) by_id.emplace(snapshot->id, snapshot.get());
   for (const SnapshotPtr& snapshot : table.snapshots) {
     const auto breach = [&](std::string_view what) {
       breaches.push_back(format_text("snapshot {} {}", snapshot->id, what));
     };
     const int64_t number = snapshot->sequence_number;
-    if (number > table.last_sequence_number) breach("is beyond last-sequence-number");
     const auto parent = snapshot->parent_id ? by_id.find(*snapshot->parent_id) : by_id.end();
     if (parent != by_id.end() && number != 0 && number <= parent->second->sequence_number) {
       breach("has a sequence number that is not above its parent's");
@@ -52,22 +47,9 @@ void check_history(const TableMetadata& table, Breaches& breaches) {
       breach("names a schema that the table lacks");
     }
     if (snapshot->first_row_id &&
-        snapshot->added_rows.value_or(0) > table.next_row_id - *snapshot->first_row_id) {
+        snapshot->added_rows.value_or(0) > Int128{table.next_row_id} - *snapshot->first_row_id) {
       breach("uses row ids beyond next-row-id");
     }
-  }
-  for (const auto& [name, ref] : table.refs) {
-    if (by_id.contains(ref.snapshot_id)) continue;
-    breaches.push_back(
-        format_text("'{}' points at snapshot {}, which the table lacks", name, ref.snapshot_id));
-  }
-}
-
-// A file from before a column was required, or from before the table was replaced, may lack it.
-void make_optional(std::vector<Field>& fields) {
-  for (Field& field : fields) {
-    field.required = false;
-    if (field.type.kind == TypeKind::Struct) make_optional(field.type.fields);
   }
 }
 

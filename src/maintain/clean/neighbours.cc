@@ -32,25 +32,54 @@ std::set<std::string> folders_used_by(const LoadedTable& table) {
   return folders;
 }
 
-void collect_namespaces(CatalogBackend& catalog, const Namespace& parent,
-                        std::set<Namespace>& found) {
-  for (const Namespace& child : catalog.list_namespaces(parent)) {
-    if (found.insert(child).second) collect_namespaces(catalog, child, found);
+// What to do about a namespace that the caller may not list.
+enum class Hidden : uint8_t { Fail, Skip };
+
+// `list()`, or nothing if the namespace has gone, or is hidden and may be.
+template <typename List>
+auto listed(Hidden hidden, List list) -> decltype(list()) {
+  try {
+    return list();
+  } catch (const Error& error) {
+    if (error.kind() == ErrorKind::NotFound) return {};
+    if (error.kind() == ErrorKind::Forbidden && hidden == Hidden::Skip) return {};
+    throw;
   }
 }
 
-std::set<Namespace> all_namespaces(const MaintainedTable& table) {
+void collect_namespaces(CatalogBackend& catalog, const Namespace& parent, Hidden hidden,
+                        std::set<Namespace>& found) {
+  for (const Namespace& child : listed(hidden, [&] { return catalog.list_namespaces(parent); })) {
+    if (found.insert(child).second) collect_namespaces(catalog, child, hidden, found);
+  }
+}
+
+// Hive and Glue take a name in any case, and list it in lower case.
+bool differ_only_in_case(const Namespace& a, const Namespace& b) {
+  return std::ranges::equal(a, b, equals_ignoring_case);
+}
+
+std::set<Namespace> all_namespaces(const MaintainedTable& table, Hidden hidden = Hidden::Fail) {
   std::set<Namespace> found;
-  collect_namespaces(table.catalog(), {}, found);
-  found.insert(table.name().levels);
+  collect_namespaces(table.catalog(), {}, hidden, found);
+  const Namespace& own = table.name().levels;
+  if (std::ranges::none_of(found, std::bind_front(differ_only_in_case, own))) found.insert(own);
   return found;
 }
 
 std::vector<Identifier> other_tables(const MaintainedTable& table,
-                                     const std::set<Namespace>& namespaces) {
+                                     const std::set<Namespace>& namespaces,
+                                     Hidden hidden = Hidden::Fail) {
   std::vector<Identifier> names;
-  for (const Namespace& name : namespaces) names.append_range(table.catalog().list_tables(name));
-  std::erase(names, table.name());
+  for (const Namespace& name : namespaces) {
+    names.append_range(listed(hidden, [&] { return table.catalog().list_tables(name); }));
+  }
+  const Identifier& own = table.name();
+  if (std::erase(names, own) > 0) return names;
+  std::erase_if(names, [&](const Identifier& name) {
+    return differ_only_in_case(name.levels, own.levels) &&
+           equals_ignoring_case(name.name, own.name);
+  });
   return names;
 }
 
@@ -150,20 +179,19 @@ void refuse_shared_folder(MaintainedTable& table, const std::string& folder) {
 
 void refuse_twin(MaintainedTable& table) {
   const LoadedTable own = table.version();
-  std::vector<Identifier> names;
-  try {
-    names = other_tables(table, all_namespaces(table));
-  } catch (const Error& error) {
-    // The right to maintain a table need not come with the right to see others.
-    if (error.kind() != ErrorKind::Forbidden) throw;
-  }
+  // The right to maintain a table need not come with the right to see others.
+  const std::vector<Identifier> names =
+      other_tables(table, all_namespaces(table, Hidden::Skip), Hidden::Skip);
   const std::set<std::string> folders = folders_used_by(own);
   parallel_for(table.runtime(), names.size(), [&](size_t i) {
     std::optional<LoadedTable> other;
     try {
-      other = table.catalog().load_table(names[i]);
+      other = with_context(
+          {.table = to_string(names[i]),
+           .hint = "Nothing was deleted: whether that table shares the files cannot be told."},
+          [&] { return table.catalog().load_table(names[i]); });
     } catch (const Error& error) {
-      if (error.kind() == ErrorKind::Cancelled) throw;
+      if (error.kind() == ErrorKind::Cancelled || error.kind() == ErrorKind::Io) throw;
     }
     if (!other || other->metadata->uuid != own.metadata->uuid) return;
     for (const std::string& used : folders_used_by(*other)) {

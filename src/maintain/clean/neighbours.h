@@ -17,7 +17,7 @@ std::vector<std::string> folders_of(const TableMetadata& table);
 void refuse_shared_folder(MaintainedTable& table, const std::string& folder);
 
 // Throws if the catalog has this same table under another name too, as after registering one of its
-// metadata files. Tables that cannot be loaded are passed over.
+// metadata files. Tables that are hidden or damaged are passed over.
 void refuse_twin(MaintainedTable& table);
 
 // Takes out of `files` those that another table of the catalog has, as after adopting them or

@@ -20,7 +20,8 @@ Staging::Staging(TableContext table, const RewritePathOptions& options, std::str
     : table_(std::move(table)),
       source_(join_location(comparable_location(absolute_location(options.source_prefix)), "")),
       target_(absolute_location(options.target_prefix)),
-      folder_(std::move(folder)) {
+      folder_(std::move(folder)),
+      adds_to_copy_(options.copy_files && !options.start_version.empty()) {
   if (join_location(comparable_location(target_), "") == source_) {
     fail(ErrorKind::InvalidArgument, "the source and the target prefix are both '{}'", target_);
   }
@@ -169,7 +170,13 @@ void Staging::stage_manifest(const ManifestFile& manifest) {
     move_entry(entry);
     writer.add(entry);
   });
-  record(manifest.path, {.location = location, .size_bytes = writer.finish().length});
+  int64_t length = writer.finish().length;
+  // One that an earlier run copied stays, with the schema and the format version of its day.
+  if (const std::string target = target_of(manifest.path);
+      adds_to_copy_ && table_.io->exists(target)) {
+    length = table_.io->open(target, std::nullopt)->size();
+  }
+  record(manifest.path, {.location = location, .size_bytes = length});
 }
 
 void Staging::stage_list(const Snapshot& snapshot) {

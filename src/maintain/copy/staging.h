@@ -52,6 +52,7 @@ class Staging {
   std::string source_;
   std::string target_;
   std::string folder_;
+  bool adds_to_copy_;
   mutable std::mutex mutex_;
   std::map<std::string, Staged> staged_;
 };

@@ -2,6 +2,7 @@
 
 #include "maintain/maintained_table.h"
 #include "maintain/rewrite/deletes.h"
+#include "manifest/manifest_reader.h"
 #include "plan/scan_plan.h"
 
 namespace bergy {

@@ -26,7 +26,7 @@ void check_name(std::string_view what, const std::string& name) {
        kLongestName);
 }
 
-std::vector<std::string> names_of(Database& database, std::string_view what) {
+std::vector<std::string> stored_names(Database& database, std::string_view what) {
   std::vector<std::string> names;
   const std::string query = format_text("SELECT name FROM bergy_{}s ORDER BY name", what);
   for (Database::Row& row : database.execute(query, {})) names.push_back(std::move(row[0]));
@@ -35,7 +35,7 @@ std::vector<std::string> names_of(Database& database, std::string_view what) {
 
 // `what` is "principal" or "role".
 void require(Database& database, std::string_view what, const std::string& name) {
-  const std::vector<std::string> names = names_of(database, what);
+  const std::vector<std::string> names = stored_names(database, what);
   if (std::ranges::contains(names, name)) return;
   const std::string hint =
       format_text("{} 'bergy admin {}s' lists them.", suggest_nearest(name, names), what);
@@ -44,7 +44,7 @@ void require(Database& database, std::string_view what, const std::string& name)
 }
 
 void require_absent(Database& database, std::string_view what, const std::string& name) {
-  if (!std::ranges::contains(names_of(database, what), name)) return;
+  if (!std::ranges::contains(stored_names(database, what), name)) return;
   fail(ErrorKind::AlreadyExists, "the {} '{}' already exists", what, name);
 }
 
@@ -91,7 +91,7 @@ void put_grant(Database& database, const Grant& grant) {
 std::shared_ptr<const Directory> read_directory(Database& database) {
   auto directory = std::make_shared<Directory>();
   directory->revision = revision_of(database);
-  directory->roles = names_of(database, "role");
+  directory->roles = stored_names(database, "role");
   directory->grants = read_grants(database);
   for (const Database::Row& row :
        database.execute("SELECT name, secret_hash, oidc_subject FROM bergy_principals", {})) {

@@ -14,11 +14,6 @@ namespace {
 using Kind = Json::Kind;
 using Node = decltype(Predicate::node);
 
-// In the order of `Op`.
-constexpr std::array<std::string_view, 14> kOpNames = {
-    "is-null", "not-null", "is-nan", "not-nan", "lt",     "lt-eq",       "gt",
-    "gt-eq",   "eq",       "not-eq", "in",      "not-in", "starts-with", "not-starts-with"};
-
 std::string_view type_of(const Json& json) {
   return json.kind == Kind::Object ? json["type"].view() : "";
 }
@@ -114,10 +109,10 @@ Predicate read_predicate(const Json& json, const ScanNames& names, bool unjudged
     operands.push_back(read_predicate(json["right"], names, unjudged));
     return type == "and" ? all_of(std::move(operands)) : any_of(std::move(operands));
   }
-  const auto* name = std::ranges::find(kOpNames, type);
-  if (name == kOpNames.end()) fail(ErrorKind::InvalidArgument, "'{}' is not a predicate", type);
+  const auto* name = std::ranges::find(kRestOpNames, type);
+  if (name == kRestOpNames.end()) fail(ErrorKind::InvalidArgument, "'{}' is not a predicate", type);
   std::optional<Predicate::Test> test =
-      read_test(json, static_cast<Op>(name - kOpNames.begin()), names);
+      read_test(json, static_cast<Op>(name - kRestOpNames.begin()), names);
   return test ? Predicate(Node(*std::move(test))) : Predicate(Node(unjudged));
 }
 

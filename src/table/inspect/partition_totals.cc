@@ -37,9 +37,10 @@ std::vector<PartitionTotals> total_partitions(const TableContext& table,
                                               const SnapshotPtr& snapshot, bool by_spec) {
   if (!snapshot) return {};
   const Type unified = table.metadata->unified_partition_type();
-  std::unordered_map<int64_t, int64_t> committed_ms;
+  // Snapshots can share a millisecond, and manifests are read in any order.
+  std::unordered_map<int64_t, std::pair<int64_t, int64_t>> order;
   for (const SnapshotPtr& kept : table.metadata->snapshots) {
-    committed_ms[kept->id] = kept->timestamp_ms;
+    order[kept->id] = {kept->timestamp_ms, kept->sequence_number};
   }
 
   std::map<std::pair<Partition, int32_t>, PartitionTotals> partitions;
@@ -48,8 +49,7 @@ std::vector<PartitionTotals> total_partitions(const TableContext& table,
   Lookahead lookahead = manifest_lookahead(table, manifests);
   parallel_for(table.runtime, manifests.size(), [&](size_t i) {
     lookahead.reach(i);
-    const auto entries =
-        read_manifest(table, manifests[i], {.metrics_for = std::vector<int32_t>{}});
+    const auto entries = read_manifest(table, manifests[i], {.metrics_for = kNoMetrics});
     const std::scoped_lock lock(mutex);
     for (const ManifestEntry& entry : entries) {
       const DataFile& file = entry.file;
@@ -57,9 +57,12 @@ std::vector<PartitionTotals> total_partitions(const TableContext& table,
       PartitionTotals& totals = partitions[{partition, by_spec ? file.spec_id : 0}];
       totals.partition = std::move(partition);
       count(file, totals);
-      const auto committed = committed_ms.find(entry.snapshot_id);
-      if (committed != committed_ms.end() && committed->second > totals.last_updated_ms) {
-        totals.last_updated_ms = committed->second;
+      const auto committed = order.find(entry.snapshot_id);
+      if (committed != order.end() &&
+          (!totals.last_snapshot_id ||
+           std::pair(committed->second, file.spec_id) >
+               std::pair(order.at(*totals.last_snapshot_id), totals.spec_id))) {
+        totals.last_updated_ms = committed->second.first;
         totals.last_snapshot_id = entry.snapshot_id;
         totals.spec_id = file.spec_id;
       } else if (!totals.last_updated_ms) {

@@ -2,6 +2,7 @@
 
 #include "data/write/partitioner.h"
 #include "expr/one_of.h"
+#include "manifest/manifest_reader.h"
 #include "plan/scan_plan.h"
 #include "table/rows/each_file.h"
 
@@ -83,7 +84,7 @@ void remove_partition_rows(const EditTarget& target, const SnapshotPtr& snapshot
       target.table,
       {.snapshot = snapshot,
        .filter = scope.filter,
-       .metrics_for = std::vector<int32_t>{},
+       .metrics_for = kNoMetrics,
        .for_whole_files = true},
       [&](ScanTask&& task) {
         const DataFile& file = task.file;

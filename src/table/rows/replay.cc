@@ -7,6 +7,7 @@
 #include "data/arrow_types.h"
 #include "data/write/batches.h"
 #include "format/metadata_columns.h"
+#include "manifest/manifest_reader.h"
 #include "plan/scan_plan.h"
 #include "table/rows/changelog.h"
 #include "table/rows/columns.h"
@@ -181,7 +182,7 @@ class Replay {
     plan_scan(table_,
               {.snapshot = snapshot,
                .filter = edits_.filter,
-               .metrics_for = std::vector<int32_t>{},
+               .metrics_for = kNoMetrics,
                .for_whole_files = true},
               visit);
   }

@@ -24,13 +24,6 @@ void check_key_column(const Schema& schema, int32_t id) {
       {.hint = "Use whole numbers, decimals, times, text or bytes, outside lists and maps."});
 }
 
-void make_optional(std::vector<Field>& fields) {
-  for (Field& field : fields) {
-    field.required = false;
-    make_optional(field.type.fields);
-  }
-}
-
 // The children of `rows` that `fields` name, at every depth.
 std::shared_ptr<arrow::StructArray> keep_named(const arrow::StructArray& rows,
                                                const std::vector<Field>& fields) {

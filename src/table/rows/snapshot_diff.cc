@@ -2,6 +2,7 @@
 
 #include "commit/conflicts.h"
 #include "data/write/batches.h"
+#include "manifest/manifest_reader.h"
 #include "plan/scan_plan.h"
 #include "table/rows/each_file.h"
 
@@ -9,7 +10,7 @@ namespace bergy {
 namespace {
 
 std::vector<ScanTask> all_files(const TableContext& table, const SnapshotPtr& snapshot) {
-  return plan_scan(table, {.snapshot = snapshot, .metrics_for = std::vector<int32_t>{}});
+  return plan_scan(table, {.snapshot = snapshot, .metrics_for = kNoMetrics});
 }
 
 bool same_deletes(const ScanTask& a, const ScanTask& b) {

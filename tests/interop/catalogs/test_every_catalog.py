@@ -63,6 +63,11 @@ def test_the_server_can_stand_before_it(bergy, tmp_path):
     server.call("HEAD", table_path("t"), status=404)
 
 
+def test_a_name_with_capitals_is_not_taken_for_another_table(bergy):
+    bergy.sql("CREATE TABLE db.Orders AS SELECT 1 AS id; DROP TABLE db.Orders PURGE")
+    assert bergy.rows("ls", "db") == []
+
+
 def test_a_catalog_is_migrated_there_and_back(bergy, tmp_path):
     first, last = (tmp_path / name for name in ("first", "last"))
     bergy.run("sql", "CREATE NAMESPACE a; CREATE TABLE a.t AS SELECT 1 AS id", "--catalog", first)
