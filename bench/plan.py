@@ -3,13 +3,14 @@
 import http.client
 import json
 import time
+from dataclasses import replace
 
 from datasets import WANTED_ID, WIDE
 from engines import CORES
 from harness import Facts, Harness, local_path
 from peers import Work, pyiceberg_catalog, time_peer
 from report import MB, Cost, Result, expect
-from serve import bergy_server
+from serve import bergy_server, peak_of
 
 TABLE = "wide.events"
 ROWS_PER_FILE = 1000
@@ -23,6 +24,8 @@ def run(harness: Harness) -> None:
     report.fits(ours, 200 * MB)
     report.no_slower(ours, measure_inflating(harness, facts), 1.6)
     again = [replan_open_table(harness, facts), replan_on_server(harness, facts)]
+    for result in again:
+        report.fits(result, 200 * MB)
     if harness.peers:
         java = harness.measure("Java", lambda: plan_with_java(harness, facts), runs=5, warmups=3)
         report.faster(ours, java, 6)
@@ -83,10 +86,11 @@ def replan_on_server(harness: Harness, facts: Facts) -> Result:
         expect("the file planned", int(number), wanted // ROWS_PER_FILE)
         return cost
 
-    with bergy_server(harness, harness.warehouse) as (uri, _, _):
+    with bergy_server(harness, harness.warehouse) as (uri, process, _):
         connection = http.client.HTTPConnection(uri.removeprefix("http://"))
         costs = [ask(wanted) for wanted in [WANTED_ID, *other_ids(facts)]]
         connection.close()
+        costs[-1] = replace(costs[-1], peak_bytes=peak_of(process))
     return harness.report.result("again, of a running server", costs[1:])
 
 

@@ -16,12 +16,13 @@ def generate(harness: Harness) -> Facts:
     create_orders(harness, TABLE, harness.scaled(20_000_000), files=20)
     [totals] = harness.spark.sql(f"""
         SELECT count(*) AS row_count, sum(id) AS ids, sum(customer) AS customers,
-          sum(length(note)) AS notes
+          sum(length(note)) AS notes, count_if(note LIKE '%A7%') AS marked,
+          sum(id) FILTER (WHERE status = 'paid') AS paid
         FROM {TABLE}""")
     return totals
 
 
-SCANNED = Dataset("scanned", 1, generate)
+SCANNED = Dataset("scanned", 2, generate)
 
 
 def totals(rows: Any) -> Facts:  # noqa: ANN401
@@ -32,6 +33,8 @@ def totals(rows: Any) -> Facts:  # noqa: ANN401
         "ids": compute.sum(rows["id"]).as_py(),
         "customers": compute.sum(rows["customer"]).as_py(),
         "notes": compute.sum(compute.binary_length(rows["note"])).as_py(),
+        "marked": compute.sum(compute.match_substring(rows["note"], "A7")).as_py(),
+        "paid": compute.sum(rows["id"].filter(compute.equal(rows["status"], "paid"))).as_py(),
     }
 
 
