@@ -15,6 +15,9 @@ namespace bergy {
 namespace {
 
 constexpr uint64_t kSieveBitsPerKey = 16;
+// Integers that differ only in their low bits get neighbouring bits of the sieve, so rows that are
+// stored in the order of their keys seldom miss the cache.
+constexpr uint64_t kNeighbours = 4096;
 // An exact sieve may take as much room as the table that it often replaces.
 constexpr uint64_t kExactBitsPerKey = 256;
 
@@ -89,7 +92,7 @@ KeyIndex::KeyIndex(std::vector<Type> types, std::span<const std::vector<KeyColum
   const uint64_t range = static_cast<uint64_t>(highest) - lowest_;
   sieve_is_exact_ = lowest <= highest && range < count * kExactBitsPerKey;
   sieve_bits_ = (sieve_is_exact_ ? range : count * kSieveBitsPerKey) + 1;
-  sieve_.resize(sieve_bits_ / 64 + 1);
+  sieve_.resize((sieve_bits_ + kNeighbours) / 64 + 1);
   if (!sieve_is_exact_ || files.size() > 1) slots_.resize(count + count / 2 + 1);
   for (uint32_t file = 0; file < files.size(); ++file) links_.push_back({file});
   for (uint32_t file = 0; file < files.size(); ++file) {
@@ -121,7 +124,8 @@ KeyIndex::Keys KeyIndex::encode(const KeyColumns& rows) const {
 }
 
 uint64_t KeyIndex::bit_of(uint64_t code) const {
-  return sieve_is_exact_ ? std::min(code - lowest_, sieve_bits_) : scatter(code, sieve_bits_);
+  if (sieve_is_exact_) return std::min(code - lowest_, sieve_bits_);
+  return scatter(code / kNeighbours, sieve_bits_) + (code % kNeighbours);
 }
 
 size_t KeyIndex::first_slot(uint64_t code) const { return scatter(code, slots_.size()); }
