@@ -27,6 +27,11 @@ T take(simdjson::simdjson_result<T>&& result, std::string_view name) {
   return value;
 }
 
+// simdjson's own test must not be put to the root, which is never a scalar.
+bool is_null(ondemand::value& value, std::string_view name) {
+  return take(value.type(), name) == ondemand::json_type::null && take(value.is_null(), name);
+}
+
 // Text without escapes is used where it lies, so the parser's own buffer stays untouched.
 std::string_view string_of(ondemand::value& value, std::string_view name) {
   std::string_view token = value.raw_json_token();
@@ -197,7 +202,7 @@ Json JsonStream::parse() {
 }
 
 void JsonStream::for_each_member(const Visit& visit) {
-  if (take(cursor_.value.is_null(), name_)) return;
+  if (is_null(cursor_.value, name_)) return;
   ondemand::object object;
   if (const simdjson::error_code code = cursor_.value.get_object().get(object)) {
     if (code == simdjson::INCORRECT_TYPE) Json{.name = name_}.refuse("an object");
@@ -214,7 +219,7 @@ void JsonStream::for_each_member(const Visit& visit) {
 }
 
 void JsonStream::for_each_item(const Visit& visit) {
-  if (take(cursor_.value.is_null(), name_)) return;
+  if (is_null(cursor_.value, name_)) return;
   ondemand::array array;
   if (const simdjson::error_code code = cursor_.value.get_array().get(array)) {
     if (code == simdjson::INCORRECT_TYPE) Json{.name = name_}.refuse("an array");

@@ -14,5 +14,6 @@ add_test(NAME fuzz_replay COMMAND fuzz_replay WORKING_DIRECTORY ${PROJECT_SOURCE
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES fuzzer-no-link)
   add_executable(fuzz EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/empty.cc)
   target_link_libraries(fuzz PRIVATE fuzz_targets)
-  target_link_options(fuzz PRIVATE -fsanitize=fuzzer)
+  # libFuzzer puts the C++ library first, where a shared sanitizer runtime would have to be.
+  target_link_options(fuzz PRIVATE -fsanitize=fuzzer -static-libsan)
 endif()

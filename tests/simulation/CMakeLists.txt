@@ -23,10 +23,15 @@ endforeach()
 # What the simulator defines comes first, and takes the place of the product's.
 target_link_options(simulator INTERFACE LINKER:--allow-multiple-definition)
 
+# Sanitizers do not follow the fibers' stacks.
+string(REGEX MATCH "fsanitize" is_sanitized "${CMAKE_CXX_FLAGS_RELEASE}")
+
 function(add_simulator name)
   add_executable(${name} EXCLUDE_FROM_ALL ${ARGN})
   target_link_libraries(${name} PRIVATE simulator)
-  add_dependencies(tests ${name})
+  if(NOT is_sanitized)
+    add_dependencies(tests ${name})
+  endif()
 endfunction()
 
 add_simulator(simulate)
@@ -60,8 +65,7 @@ plant(cleanup_after_unknown commit/pending_commit.cc
       "if (may_have_committed_) return" "if (may_have_committed_ && !std::uncaught_exceptions()) return"
       "a retained snapshot lacks a file|a committed table cannot be read")
 
-# Sanitizers do not follow the fibers' stacks.
-if(CMAKE_CXX_FLAGS_RELEASE MATCHES -fsanitize)
+if(is_sanitized)
   get_directory_property(all TESTS)
   set_tests_properties(${all} PROPERTIES DISABLED TRUE)
 endif()

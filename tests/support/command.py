@@ -11,6 +11,8 @@ from support.dialect import Dialect
 ROOT = Path(__file__).resolve().parents[2]
 # Only a hang takes this long.
 PATIENCE_SECONDS = 120
+# Not LSAN_OPTIONS, which turns leak checks off for Python itself.
+SANITIZER_OPTIONS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
 
 
 def local_path(location):
@@ -23,7 +25,7 @@ class Bergy(Dialect):
         self.warehouse = folder / "warehouse"
         # The user's own catalogs stay out of reach.
         self.environment = {"PATH": os.environ["PATH"], "HOME": str(folder)} | {
-            name: value for name, value in os.environ.items() if name.endswith("SAN_OPTIONS")
+            name: os.environ[name] for name in SANITIZER_OPTIONS if name in os.environ
         }
         # So do the clouds' metadata services.
         self.environment |= {

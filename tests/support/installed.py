@@ -29,7 +29,14 @@ def build_program(build, prefixes, source=ROOT / "examples"):
     settings = dict(
         line.split("=", 1)
         for line in (build_folder() / "CMakeCache.txt").read_text().splitlines()
-        if line.startswith(("CMAKE_CXX_COMPILER:", "CMAKE_CXX_FLAGS_RELEASE:"))
+        if line.startswith(
+            (
+                "CMAKE_CXX_COMPILER:",
+                "CMAKE_CXX_FLAGS:",
+                "CMAKE_CXX_FLAGS_RELEASE:",
+                "CMAKE_EXE_LINKER_FLAGS:",
+            )
+        )
     )
     cmake = shutil.which("cmake")
     run(
