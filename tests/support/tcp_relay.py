@@ -28,6 +28,8 @@ class Link(socketserver.BaseRequestHandler):
         with contextlib.suppress(OSError):
             while (data := server.recv(1 << 16)) and not self.is_cut:
                 self.request.sendall(data)
+        # Also after a reset, or the client would wait for ever.
+        with contextlib.suppress(OSError):
             self.request.shutdown(socket.SHUT_RDWR)
 
 
