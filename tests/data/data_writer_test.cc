@@ -61,11 +61,10 @@ class DataWriterTest : public WritingTest {
     create({.schema = {.fields = {optional_field("x", type)}},
             .partition_by = {term},
             .properties = {{"format-version", "3"}}});
+    // Not in the loop's head, whose temporaries Clang leaks if one of them throws.
+    const auto files = write({batch_of({{"x", make_array(schema().fields[0].type, values)}})});
     Values found;
-    for (const DataFile& file :
-         write({batch_of({{"x", make_array(schema().fields[0].type, values)}})})) {
-      found.push_back(file.partition.at(0));
-    }
+    for (const DataFile& file : files) found.push_back(file.partition.at(0));
     return found;
   }
 

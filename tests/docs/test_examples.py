@@ -73,7 +73,9 @@ def test_the_python_of_a_page_runs(bergy, page):
     stage(bergy, page)
     program = bergy.folder / f"{page}-examples.py"
     program.write_text(as_one_program(unmarked(page, "python")))
-    environment = bergy.environment | {"PYTHONPATH": os.environ["PYTHONPATH"]}
+    # The last two are set when the module is built with a sanitizer.
+    kept = ("PYTHONPATH", "LD_PRELOAD", "LSAN_OPTIONS")
+    environment = bergy.environment | {key: os.environ[key] for key in kept if key in os.environ}
     run(sys.executable, program, cwd=bergy.folder, env=environment)
 
 
