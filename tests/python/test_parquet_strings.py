@@ -27,7 +27,7 @@ def rows():
         "required": strings(rng, 0, 3),
         "id": range(ROWS),
         "dense": strings(rng, 0.001, 40),
-        "sparse": [text and text.encode() or None for text in strings(rng, 0.99, 5)],
+        "sparse": [text.encode() if text else None for text in strings(rng, 0.99, 5)],
         "nested": [{"text": text} for text in strings(rng, 0.5, 5)],
         "nulls": pa.nulls(ROWS, pa.string()),
         "empty": [""] * ROWS,

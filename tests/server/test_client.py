@@ -63,6 +63,13 @@ class TestWithoutIdempotencyKeys(Connected):
         bergy.sql("INSERT INTO u VALUES (2)")
         assert ids(rival, "u") == [1, 2, 3]
 
+    def test_a_rivals_very_same_rollback_cannot_be_told_from_a_copy(self, bergy, rival, proxy):
+        back = f"CALL system.rollback_to_snapshot('t', {rival.current_snapshot('t')})"
+        rival.sql("INSERT INTO t VALUES (2)")
+        proxy.before_next_commit(lambda: rival.sql(back))
+        assert "may or may not" in bergy.error("sql", back, code=4)
+        assert ids(rival, "t") == [1]
+
     @pytest.mark.parametrize(
         "change", ["CREATE TAG new", "DROP TAG old", "ADD COLUMN c INT", "ADD PARTITION FIELD id"]
     )

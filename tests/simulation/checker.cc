@@ -88,8 +88,12 @@ bool Checker::is_explained(const Job& job, const Error& error) const {
   switch (error.kind()) {
     case ErrorKind::Conflict: return true;
     case ErrorKind::Io: return has_faults;
-    // Expiry can take the evidence of a commit.
-    case ErrorKind::CommitUnknown: return has_faults || has_expired_;
+    // Expiry can take the evidence of a commit. Without idempotency keys, a rival's rollback to the
+    // same snapshot looks like a copy of the job's own request.
+    case ErrorKind::CommitUnknown:
+      return has_faults || has_expired_ ||
+             (world().network->is_foreign && job.rolls_back_to &&
+              std::ranges::count(jobs_, job.rolls_back_to, &Job::rolls_back_to) > 1);
     // A client that lags behind an expiry finds a snapshot or its files gone.
     case ErrorKind::NotFound: return has_expired_;
     // Another rollback can take the target out of the table's history.

@@ -122,11 +122,11 @@ void purge(const Call& call) {
   std::vector<std::string> files;
   std::shared_ptr<FileIO> io;
   remove_loaded(call, [&](const LoadedTable& last) {
-    refuse_to_purge_twin(call, last);
     const TableContext table = context_of(call, last);
     // While the table is there to say which folders are its own.
     table.io->exists(last.metadata_location);
     files = files_to_purge(table, last.metadata_location);
+    refuse_to_purge_twin(call, last);
     io = table.io;
   });
   try {
