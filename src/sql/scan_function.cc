@@ -16,6 +16,12 @@ namespace {
 
 // One run of a scan, shared by DuckDB's threads.
 struct SharedStream {
+  // DuckDB has stopped its threads by now, but only a lock shows that to ThreadSanitizer.
+  ~SharedStream() {
+    const std::scoped_lock lock(mutex);
+    reader.reset();
+  }
+
   std::mutex mutex;
   BatchReader reader;
   // For each column of a chunk, its place in the reader's batches, or -1 for c0.

@@ -172,7 +172,11 @@ TEST_F(UpsertWriters, ARefusedBatchOrAFailedCommitLosesNothing) {
   writer.upsert(batch_of({{1, "eu"}}));
   EXPECT_THAT([&] { writer.upsert(make_batch(sales_schema(), {{{2L, "eu"s}, {3L, Value()}}})); },
               Fails(ErrorKind::InvalidArgument, "null"));
-  just_before_next_swap([] { fail(ErrorKind::Io, "the disk broke"); });
+  io->before = [](std::string_view operation, const std::string& location) {
+    if (operation == "create" && location.ends_with(".metadata.json")) {
+      fail(ErrorKind::Io, "the disk broke");
+    }
+  };
   EXPECT_THAT([&] { writer.commit(); }, Fails(ErrorKind::Io));
   io->before = nullptr;
   writer.commit();
