@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 # Only a hang takes this long.
 PATIENCE_SECONDS = 120
 # Not LSAN_OPTIONS, which turns leak checks off for Python itself.
-SANITIZER_OPTIONS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS")
+SANITIZER_OPTIONS = ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS", "ARROW_DEFAULT_MEMORY_POOL")
 
 
 def local_path(location):
