@@ -1,10 +1,8 @@
 """Planning, scanning and committing in S3 that is 20 ms away."""
 
-import itertools
 import json
 import time
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from datasets import WANTED_ID, orders
@@ -24,13 +22,16 @@ def run(harness: Harness) -> None:
     folder = harness.scratch / "minio"
     folder.mkdir()
     with start_minio(folder) as minio, Relay(minio.endpoint) as relay:
-        rows = create_table(harness, minio.properties, relay.uri)
+        rows = create_table(harness, minio.properties | {"s3.endpoint": relay.uri})
         relay.when(lambda _: True, delayed)
         files = APPENDS * FILES_PER_APPEND
         harness.report.heading(f"s3: {rows:,} rows in {files} files and {APPENDS} manifests")
 
+        done: list[str] = []
+
         def measure(name: str, work: Callable[[], Cost], warmups: int) -> tuple[Result, int]:
             def counted() -> Cost:
+                done.append(name)
                 relay.requests.clear()
                 return work()
 
@@ -44,6 +45,8 @@ def run(harness: Harness) -> None:
                 harness.report.no_more(
                     f"{name}: {our_requests} requests", our_requests, their_requests
                 )
+        [row] = harness.spark.sql(f"SELECT count(*) AS found FROM s3.{TABLE} WHERE id = -1")
+        expect("rows inserted", row["found"], sum(name.endswith("commit") for name in done))
 
 
 def delayed[Request, Reply](request: Request, usual: Callable[[Request], Reply]) -> Reply:
@@ -51,9 +54,9 @@ def delayed[Request, Reply](request: Request, usual: Callable[[Request], Reply])
     return usual(request)
 
 
-def create_table(harness: Harness, storage: dict[str, str], relay: str) -> int:
-    """In the catalog `s3` of both engines, and Spark's `near`. Gives the number of rows."""
-    shared = storage | {"warehouse": f"s3://{BUCKET}/bench", "s3.endpoint": relay}
+def create_table(harness: Harness, storage: dict[str, str]) -> int:
+    """In the catalog `s3` of both engines. Gives the number of rows."""
+    shared = storage | {"warehouse": f"s3://{BUCKET}/bench"}
     ours = shared | {"uri": f"sqlite:{harness.warehouse}/catalog.db"}
     (harness.warehouse / ".bergy.yaml").write_text(json.dumps({"catalog": {"s3": ours}}))
     harness.bergy.program("bergy", "--catalog", "s3", "sql", "CREATE NAMESPACE far")
@@ -61,7 +64,6 @@ def create_table(harness: Harness, storage: dict[str, str], relay: str) -> int:
     theirs = jdbc_catalog(harness.warehouse) | shared
     theirs |= {"io-impl": "org.apache.iceberg.aws.s3.S3FileIO", "cache-enabled": "false"}
     spark.add_catalog("s3", theirs)
-    spark.add_catalog("near", theirs | storage)
 
     step = harness.scaled(100_000)
     for first in range(0, APPENDS * step, step):
@@ -96,17 +98,8 @@ def cases(harness: Harness, rows: int) -> dict[str, tuple[Callable[[], Cost], Ca
     def scan_by_spark() -> None:
         spark.session.table(f"s3.{TABLE}").write.format("noop").mode("overwrite").save()
 
-    inserts = itertools.count(1)
-
-    def commit(insert: Callable[[str], tuple[object, Cost]]) -> Cost:
-        _, cost = insert(INSERT)
-        # Not through the relay, whose requests are counted.
-        [row] = spark.sql(f"SELECT count(*) AS found FROM near.{TABLE} WHERE id = -1")
-        expect("rows inserted", row["found"], next(inserts))
-        return cost
-
     return {
         "plan": (plan, lambda: spark.timed(plan_by_java)[1]),
         "scan": (scan, lambda: spark.timed(scan_by_spark)[1]),
-        "commit": (lambda: commit(partial(bergy, "sql")), lambda: commit(spark.timed_sql)),
+        "commit": (lambda: bergy("sql", INSERT)[1], lambda: spark.timed_sql(INSERT)[1]),
     }

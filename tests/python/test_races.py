@@ -266,12 +266,14 @@ def test_a_table_that_the_transaction_made_can_be_rewritten(catalog):
     assert ids(catalog) == [1, 2]
 
 
-def test_a_table_with_a_second_name_is_not_purged(catalog, command):
+def test_a_table_with_a_second_name_is_not_purged(catalog, command, target):
     catalog.sql("CREATE TABLE t AS SELECT 1 AS id")
     # Behind the server, which refuses to register it.
     bergy.connect("warehouse").register_table("u", catalog.table("t").metadata_location)
     with pytest.raises(bergy.Error, match=r"shared with the table 'default\.t'"):
         catalog.sql("DROP TABLE u PURGE")
-    path = "/v1/namespaces/default/tables/u?purgeRequested=true"
-    assert Server(command).refusal("DELETE", path)[0] == 400
+    # A server gives the folder to the name that it knew first; to neither if it met both at once.
+    server, path = Server(command), "/v1/namespaces/default/tables/{}?purgeRequested=true"
+    statuses = [server.refusal("DELETE", path.format(name))[0] for name in "tu"]
+    assert statuses == [403 if target == "warehouse" else 400, 403]
     assert ids(catalog) == [1]
